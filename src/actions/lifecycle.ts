@@ -33,6 +33,18 @@ export function showAction(team: TeamContext, { id, channel, threadTs }: Action)
   addJob(team, showActionJob, { actionId: id }, when);
 }
 
+export function auditVerdict(team: TeamContext, actor: string, action: Action): void {
+  const { caller, category, level, verdict, rule, score, role, version, agentId, input, context, why } =
+    action;
+  audit(team, "action.verdict", {
+    actor,
+    actionId: action.id,
+    taskId: action.taskId,
+    facts: { caller, category, level, verdict, rule, score, role, version },
+    content: { agentId, input, target: action.preview.target, context, why },
+  });
+}
+
 /** Starts the work that an action's present state calls for. */
 export function followState(team: TeamContext, action: Action): void {
   const payload = { actionId: action.id };
@@ -51,7 +63,10 @@ export function followState(team: TeamContext, action: Action): void {
     action.state === "running" || (isOwn && action.state === "released" && action.verdict === "auto");
   if (!isQuiet) showAction(team, action);
 
-  if (!action.taskId || !isSettled(action.state)) return;
+  if (!action.taskId) return;
+  // A task that keeps its turn for an unattended action gives it up when that goes to a person.
+  if (action.state === "pending") team.signals.notify(action.taskId);
+  if (!isSettled(action.state)) return;
   team.signals.notify(action.taskId);
   const isLast = actionsOfTask(team, action.taskId).every((other) => isSettled(other.state));
   if (isLast && findTask(team, action.taskId)?.waitingFor === "approval") {
@@ -78,11 +93,11 @@ export function moveAction(
   actor = OSKI,
   change: Partial<Action> = {},
 ): Action {
-  const state = nextActionState(action.state, event);
+  const state = nextActionState(action.state, event, action.tool === null && action.recall !== null);
   if (!state) throw new Refusal("conflict", `Action ${action.id} is ${action.state}.`);
   return transaction(team, () => {
-    const moved = updateAction(team, action, { ...change, state });
-    const isDecision = action.state === "pending";
+    const moved = updateAction(team, action, { ...change, state, awaitsRetry: false });
+    const isDecision = !["start", "succeed", "fail", "lose"].includes(event);
     audit(team, `action.${state}`, {
       actor,
       actionId: action.id,
@@ -90,7 +105,7 @@ export function moveAction(
       facts: { caller: action.caller, category: action.category, version: action.version },
       content: isDecision ? { input: action.input, reason: moved.reason } : { result: moved.result },
     });
-    if (isDecision) clearLane(team, `timer:${action.id}`);
+    if (action.state === "pending") clearLane(team, `timer:${action.id}`);
     followState(team, moved);
     return moved;
   });

@@ -8,7 +8,8 @@ import { audit } from "../db/audit.ts";
 import { type TeamContext, transaction } from "../db/context.ts";
 import type { Action } from "../db/schema/actions.ts";
 import { moveAction, showAction } from "./lifecycle.ts";
-import { observeAction } from "./trust.ts";
+import { reviewAction } from "./review.ts";
+import { observeAction, unmovedTrust } from "./trust.ts";
 
 export function requireAllowedToRun({ id, state }: Action): void {
   if (state === "pending") {
@@ -19,6 +20,19 @@ export function requireAllowedToRun({ id, state }: Action): void {
   }
   if (!wasAllowedToRun(state))
     throw new Refusal("conflict", `Action ${id} was ${state}, so it was not allowed to run.`);
+}
+
+/** An outside agent may have begun before it could hear that its release was taken back. */
+export function mayHaveBegun({ state, tool, recall }: Action): boolean {
+  return wasAllowedToRun(state) || (tool === null && recall !== null);
+}
+
+/** The record of a late report names the release that it ran under, and not what was decided since. */
+function asReleased({ state, recall, version }: Action, notes: string | undefined): Partial<Action> {
+  if (!recall || wasAllowedToRun(state)) return { result: notes ?? null };
+  const what = recall.version === version ? "It" : `Version ${recall.version}, from before the edit,`;
+  const result = `${what} had begun before its release was taken back. ${notes ?? ""}`.trim();
+  return { result, approvals: recall.approvals, decidedBy: recall.approvals.at(-1) ?? null };
 }
 
 export function requireReviewer(actor: Actor): void {
@@ -35,25 +49,23 @@ export function recordOutcome(team: TeamContext, actor: Actor, report: OutcomeIn
   const action = getAction(team, report.actionId);
   const reporter = actorId(actor);
   if (action.tool !== null || reporter !== action.requesterId) requireReviewer(actor);
-  requireAllowedToRun(action);
+  if (!mayHaveBegun(action)) requireAllowedToRun(action);
   if (action.outcome && essenceOf(action.outcome.report) === essenceOf(report)) return action.outcome.answer;
   if (action.outcome) throw new Refusal("conflict", `Action ${action.id} already has a different outcome.`);
-  if (action.markedWrongBy) throw new Refusal("conflict", `A person has marked action ${action.id} wrong.`);
   if (action.tool !== null && action.state !== "unknown") {
     throw new Refusal("conflict", `Oski runs action ${action.id} itself, and records its outcome.`);
   }
 
   const { success, capability = 1, quality = 1, impact = 1 } = report;
   const notes = report.notes && maskSecrets(report.notes, team.secrets);
+  const observation = success ? { success, worth: capability * quality * impact } : { success };
+  // A person's no has been counted already, and a success after any no earns nothing.
+  const wasJudged = action.markedWrongBy !== null || action.state === "rejected";
+  const counts = !wasJudged && (!success || wasAllowedToRun(action.state));
   return transaction(team, () => {
-    const answer = observeAction(
-      team,
-      action,
-      success ? { success, worth: capability * quality * impact } : { success },
-      reporter,
-    );
-    const outcome = { report: { ...report, notes }, answer };
-    moveAction(team, action, success ? "succeed" : "fail", reporter, { outcome, result: notes ?? null });
+    const ended = moveAction(team, action, success ? "succeed" : "fail", reporter, asReleased(action, notes));
+    const answer = counts ? observeAction(team, ended, observation, reporter) : unmovedTrust(team, ended);
+    updateAction(team, ended, { outcome: { report: { ...report, notes }, answer } });
     return answer;
   });
 }
@@ -73,8 +85,9 @@ export function recordRegret(
   return transaction(team, () => {
     const isFirstSetback = !action.markedWrongBy && !action.undoneBy && action.state !== "failed";
     audit(team, `action.${type.replace(" ", "_")}`, { actor: by, actionId, taskId: action.taskId });
-    if (isFirstSetback) observeAction(team, action, { success: false }, by);
-    showAction(team, action);
-    return updateAction(team, action, { [kind]: by });
+    showAction(team, updateAction(team, action, { [kind]: by }));
+    const regretted = reviewAction(team, actionId, by);
+    if (isFirstSetback) observeAction(team, regretted, { success: false }, by);
+    return regretted;
   });
 }

@@ -8,11 +8,11 @@ import { Refusal } from "../core/refusal.ts";
 import { maskSecrets, stringifyMasked } from "../core/secrets.ts";
 import { oneLine } from "../core/text.ts";
 import { findActionByKey, insertAction } from "../db/actions.ts";
-import { audit } from "../db/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../db/context.ts";
 import type { Action } from "../db/schema/actions.ts";
-import { followState } from "./lifecycle.ts";
+import { auditVerdict, followState } from "./lifecycle.ts";
 import { consultSupervisor, judgeProposal, type Proposal } from "./supervise.ts";
+import { raiseFloor } from "./trust.ts";
 
 export type Submission = Proposal &
   Pick<Action, "agentId" | "idempotencyKey" | "channel" | "threadTs" | "isPrivate" | "canUndo"> & {
@@ -24,23 +24,12 @@ export type Submission = Proposal &
 /** Submissions whose supervisor call is under way, so that a repeat joins the first. */
 const underway = perTeam(() => new Map<string, Promise<Action>>());
 
-export function auditVerdict(team: TeamContext, actor: string, action: Action): void {
-  const { caller, category, level, verdict, rule, score, role, version, agentId, input, context, why } =
-    action;
-  audit(team, "action.verdict", {
-    actor,
-    actionId: action.id,
-    taskId: action.taskId,
-    facts: { caller, category, level, verdict, rule, score, role, version },
-    content: { agentId, input, target: action.preview.target, context, why },
-  });
-}
-
 async function gate(team: TeamContext, submission: Submission, fingerprint: string): Promise<Action> {
   const advice = await consultSupervisor(team, submission, submission.spender);
-  const { spender: _spender, declared: _declared, beforeStoring, ...columns } = submission;
+  const { spender: _spender, declared: _declared, thread: _thread, beforeStoring, ...columns } = submission;
   return transaction(team, () => {
     beforeStoring?.();
+    raiseFloor(team, submission.requesterId, submission, submission.declared);
     const judgement = judgeProposal(team, submission, advice);
     const now = Date.now();
     const action = insertAction(team, {

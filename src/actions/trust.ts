@@ -1,21 +1,23 @@
 import { type Actor, actorId } from "../core/actor.ts";
 import type { OutcomeView } from "../core/api/actions.ts";
 import type { TrustView } from "../core/api/team.ts";
-import { highestLevel, type Level, OSKI } from "../core/gate.ts";
+import { highestLevel, judgeAtBest, type Level, OSKI } from "../core/gate.ts";
 import { Refusal } from "../core/refusal.ts";
 import {
   describeDistance,
   GRANT_OFFER_STREAK,
+  NO_RECORD,
   type Observation,
   observe,
+  observeReversible,
   scoreOf,
   worthOf,
 } from "../core/trust.ts";
 import { audit } from "../db/audit.ts";
 import {
   type CategoryKey,
+  findCategory,
   getCategory,
-  isGranted,
   isGrantedBySetting,
   saveCategory,
 } from "../db/categories.ts";
@@ -24,16 +26,14 @@ import { setMeta } from "../db/meta.ts";
 import { tellAdminsOnce } from "../db/outbox.ts";
 import type { Action, Category } from "../db/schema/actions.ts";
 import { nameCategory } from "../slack/reports.ts";
+import { factsOf, recordThatFrees } from "./facts.ts";
+import { reviewOpen, reviewReleased } from "./review.ts";
 
 /** With `level`, the distance is that of one action, which the supervisor may have raised. */
 export function viewTrust(team: TeamContext, record: Category, level?: Level): TrustView {
   const { caller, category, n, alpha, beta, streak, probation, floor } = record;
-  const granted = isGranted(team, record);
-  const distance = describeDistance(record, {
-    level: level ?? floor ?? "external",
-    isGranted: granted,
-    threshold: team.settings.OSKI_TRUST_THRESHOLD,
-  });
+  const facts = factsOf(team, record);
+  const judged = level ?? floor ?? "external";
   return {
     caller,
     category,
@@ -44,16 +44,15 @@ export function viewTrust(team: TeamContext, record: Category, level?: Level): T
     streak,
     probation,
     floor,
-    granted,
-    distance,
+    granted: facts.isGranted,
+    unattended: judgeAtBest(judged, facts).verdict === "auto",
+    distance: describeDistance(recordThatFrees(record), judged, facts),
   };
 }
 
 function deservesOffer(team: TeamContext, record: Category, action: Action): boolean {
-  const level = highestLevel(action.level, record.floor);
-  if (record.wasGrantOffered || record.streak < GRANT_OFFER_STREAK || level === "irreversible") return false;
-  const earnsItself = level === "reversible" && scoreOf(record).score >= team.settings.OSKI_TRUST_THRESHOLD;
-  return !earnsItself && !isGranted(team, record);
+  if (record.wasGrantOffered || record.streak < GRANT_OFFER_STREAK) return false;
+  return judgeAtBest(action.level, { ...factsOf(team, record), isPaused: false }).rule === "not_earned";
 }
 
 function offerGrant(team: TeamContext, record: Category): void {
@@ -66,7 +65,10 @@ function offerGrant(team: TeamContext, record: Category): void {
   });
 }
 
-/** Moves a category's trust by one observation. Call it in the transaction that records the cause. */
+/**
+ * Moves a category's trust by one observation. Call it in the transaction that records the cause, and
+ * after the action has moved: a fall sends the category's released actions back to a person.
+ */
 export function observeAction(
   team: TeamContext,
   action: Action,
@@ -75,7 +77,8 @@ export function observeAction(
 ): OutcomeView {
   const { caller, category } = action;
   const before = getCategory(team, action);
-  const after = { ...before, ...observe(before, observation) };
+  const reversibleRecord = observeReversible(before.reversibleRecord ?? NO_RECORD, action.level, observation);
+  const after = { ...before, ...observe(before, observation), reversibleRecord };
   const isOffered = deservesOffer(team, after, action);
   saveCategory(team, { ...after, wasGrantOffered: after.wasGrantOffered || isOffered });
 
@@ -84,7 +87,14 @@ export function observeAction(
   const facts = { caller, category, worth, scoreBefore, score, alpha, beta, n, probation };
   audit(team, "trust.changed", { actor, actionId: action.id, taskId: action.taskId, facts });
   if (isOffered) offerGrant(team, after);
+  if (worth < 1) reviewReleased(team, OSKI, after);
   return { worth, trustScoreBefore: scoreBefore, trustScoreAfter: score, category };
+}
+
+/** The answer to an outcome that is recorded and is no observation. */
+export function unmovedTrust(team: TeamContext, action: Action): OutcomeView {
+  const { score } = scoreOf(getCategory(team, action));
+  return { worth: 0, trustScoreBefore: score, trustScoreAfter: score, category: action.category };
 }
 
 function changeCategory(
@@ -101,6 +111,7 @@ function changeCategory(
       actor: actorId(actor),
       facts: { caller: key.caller, category: key.category, floor: change.floor },
     });
+    reviewOpen(team, actorId(actor), key);
   });
   return viewTrust(team, record);
 }
@@ -123,12 +134,27 @@ export function revoke(team: TeamContext, actor: Actor, key: CategoryKey): Trust
 }
 
 export function setFloor(team: TeamContext, actor: Actor, key: CategoryKey, floor: Level): TrustView {
-  return changeCategory(team, actor, "floor.set", key, { floor });
+  return changeCategory(team, actor, "floor.set", key, { floor, floorSetBy: actorId(actor) });
+}
+
+/** A category's floor is the highest level ever declared for it. */
+export function raiseFloor(team: TeamContext, actor: string, key: CategoryKey, declared: Level | null): void {
+  const record = getCategory(team, key);
+  const { caller, category } = record;
+  const floor = declared ? highestLevel(declared, record.floor) : record.floor;
+  if (floor === record.floor) {
+    if (!findCategory(team, key)) saveCategory(team, record);
+    return;
+  }
+  saveCategory(team, { ...record, floor, floorSetBy: null });
+  audit(team, "floor.raised", { actor, facts: { caller, category, floor } });
+  reviewOpen(team, actor, record);
 }
 
 export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): void {
   transaction(team, () => {
     setMeta(team, "pausedBy", isPaused ? actorId(actor) : undefined);
     audit(team, isPaused ? "team.paused" : "team.resumed", { actor: actorId(actor) });
+    if (isPaused) reviewReleased(team, actorId(actor));
   });
 }

@@ -1,6 +1,6 @@
 import { requireDecidable } from "../actions/decide.ts";
-import { showAction } from "../actions/lifecycle.ts";
-import { auditVerdict, previewOutside } from "../actions/submit.ts";
+import { auditVerdict, showAction } from "../actions/lifecycle.ts";
+import { previewOutside } from "../actions/submit.ts";
 import { consultSupervisor, type Judgement, judgeProposal } from "../actions/supervise.ts";
 import { type Actor, actorId } from "../core/actor.ts";
 import { submitInput } from "../core/api/actions.ts";
@@ -41,11 +41,11 @@ function noLooser(action: Action, judgement: Judgement): Judgement {
 
 export interface Edit {
   action: Action;
-  /** It now acts on something other than what the editor was shown, so they must look before approving. */
+  /** It now acts on something else, or is graver, than what the editor was shown, so they must look before approving. */
   needsFreshLook: boolean;
 }
 
-/** Makes a new version, which stays pending. Approvals of the old one do not carry over. */
+/** An edit is a new proposal, for the supervisor and the gate. It stays pending, and no approval carries over. */
 export async function editAction(
   team: AgentContext,
   actor: Actor,
@@ -56,21 +56,17 @@ export async function editAction(
     throw new Refusal("too_large", "An edited input can be 400 KB at most.");
   }
   const revised = await revise(team, shown, edit.input);
-  const hasNewTarget = revised.preview.target !== shown.preview.target;
-  const needsFreshLook = hasNewTarget || revised.preview.binding !== shown.preview.binding;
+  const needsFreshLook =
+    revised.preview.target !== shown.preview.target || revised.preview.binding !== shown.preview.binding;
   if (!needsFreshLook && JSON.stringify(revised.input) === JSON.stringify(shown.input))
     return { action: shown, needsFreshLook };
 
-  const proposal = {
-    ...shown,
-    ...revised,
-    declared: shown.tool === null ? null : (toolOf(team, shown).irreversibility ?? null),
-  };
-  const advice = hasNewTarget ? await consultSupervisor(team, proposal, { kind: "supervisor" }) : undefined;
+  const proposal = { ...shown, ...revised, declared: shown.level };
+  const advice = await consultSupervisor(team, proposal, { kind: "supervisor" });
 
   const current = requireDecidable(team, actor, edit.actionId, edit.version);
   return transaction(team, () => {
-    const judgement = advice && noLooser(current, judgeProposal(team, proposal, advice));
+    const judgement = noLooser(current, judgeProposal(team, proposal, advice));
     const action = updateAction(team, current, {
       ...revised,
       ...judgement,
@@ -84,8 +80,9 @@ export async function editAction(
       facts: { version: action.version },
       content: { before: current.input, input: action.input },
     });
-    if (judgement) auditVerdict(team, actorId(actor), action);
+    auditVerdict(team, actorId(actor), action);
     showAction(team, action);
-    return { action, needsFreshLook };
+    const isGraver = action.verdict !== shown.verdict || action.level !== shown.level;
+    return { action, needsFreshLook: needsFreshLook || isGraver };
   });
 }

@@ -1,19 +1,22 @@
 import { moveAction } from "../actions/lifecycle.ts";
 import { recordRegret } from "../actions/outcome.ts";
+import { applyReview, hasNotBegun, reviewAction } from "../actions/review.ts";
 import { observeAction } from "../actions/trust.ts";
 import type { Actor } from "../core/actor.ts";
 import { OSKI } from "../core/gate.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
+import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
-import { getAction } from "../db/actions.ts";
+import { getAction, updateAction } from "../db/actions.ts";
 import { transaction } from "../db/context.ts";
 import type { Attempt } from "../db/jobs.ts";
 import type { Action } from "../db/schema/actions.ts";
 import { explainSlackError, refusalCodeOf } from "../slack/client.ts";
 import { categoryOf, findTool } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
+import { EffectGuard } from "./effect-guard.ts";
 import type { ActionContext, ActionTool } from "./tool.ts";
-import { actionContext } from "./tool-context.ts";
+import { actionContext, type Try } from "./tool-context.ts";
 import { toText } from "./tool-result.ts";
 
 const RUN_TIMEOUT_MS = MINUTE_MS;
@@ -30,12 +33,12 @@ export function toolOf(team: AgentContext, action: Action): ActionTool<unknown> 
 async function withContext<Result>(
   team: AgentContext,
   action: Action,
-  attempt: Attempt,
+  run: Try,
   use: (tool: ActionTool<unknown>, context: ActionContext) => Result | Promise<Result>,
 ): Promise<Result> {
   const tool = toolOf(team, action);
   const stop = new AbortController();
-  const context = actionContext(team, tool, action, attempt, stop.signal);
+  const context = actionContext(team, tool, action, run, stop.signal);
   const timeout = Promise.withResolvers<never>();
   const timer = setTimeout(() => {
     timeout.reject(new OutcomeUnknown("It did not finish within a minute."));
@@ -55,12 +58,12 @@ function finish(
   output: unknown,
 ): void {
   transaction(team, () => {
-    if (event === "fail") observeAction(team, action, { success: false }, OSKI);
+    const ended = moveAction(team, action, event, OSKI, { result: toText(team, output) });
+    if (event === "fail") observeAction(team, ended, { success: false }, OSKI);
     // An unattended success is no observation: the agent never grants itself trust.
     if (event === "succeed" && action.decidedBy) {
-      observeAction(team, action, { success: true, worth: action.version > 1 ? 0.5 : 1 }, action.decidedBy);
+      observeAction(team, ended, { success: true, worth: action.version > 1 ? 0.5 : 1 }, action.decidedBy);
     }
-    moveAction(team, action, event, OSKI, { result: toText(team, output) });
   });
 }
 
@@ -72,43 +75,85 @@ function isSafeToResume(team: AgentContext, action: Action): boolean {
   }
 }
 
-/** Runs exactly the stored input, at most once. Throws only to be tried again, for a tool that can resume. */
-export async function runAction(team: AgentContext, actionId: string, attempt: Attempt): Promise<void> {
-  let action = getAction(team, actionId);
+/** Ends a try whose effect the gate refused. A person's no is no setback for the category. */
+function withhold(team: AgentContext, action: Action, attempt: Attempt, guard: EffectGuard): void {
+  if (!guard.refusal) return;
+  const { reason, preview } = guard.refusal;
+  if (guard.hasActed || attempt.progress > 0) {
+    const done =
+      attempt.progress > 0 ? `${plural(attempt.progress, "part")} had been posted` : "it had begun";
+    const result = `It was stopped after ${done}, and the rest was not done. ${reason}`;
+    moveAction(team, action, "fail", OSKI, { result });
+  } else if (attempt.mayHaveRun) {
+    finish(team, action, "lose", `An earlier try was cut off, and it was not tried again. ${reason}`);
+  } else {
+    const shown = preview ? updateAction(team, action, { preview }) : action;
+    applyReview(team, shown, guard.refusal);
+  }
+}
+
+/** Throws the error again if the action should have another try. */
+function retryOrFinish(
+  team: AgentContext,
+  action: Action,
+  attempt: Attempt,
+  guard: EffectGuard,
+  error: unknown,
+): void {
   const canResume = isSafeToResume(team, action);
-  if (action.state === "released") {
-    action = moveAction(team, action, "start");
-    await team.storage.sync();
-  } else if (action.state !== "running") {
+  const slackFailure = explainSlackError(error)?.kind;
+  const isOutage =
+    !(error instanceof Refusal || error instanceof OutcomeUnknown) && slackFailure !== "refused";
+  if (isOutage && canResume && Date.now() - attempt.since < RESUME_FOR_MS) {
+    attempt.mayHaveRun ||= guard.hasActed;
+    const sentNothing = slackFailure === "later" || (slackFailure === "unsure" && !guard.hasTried);
+    if (!sentNothing || attempt.mayHaveRun || attempt.progress > 0) throw error;
+    updateAction(team, action, { awaitsRetry: true });
+    if (reviewAction(team, action.id).state === "running") throw error;
     return;
+  }
+  const mayHaveHappened =
+    error instanceof OutcomeUnknown ||
+    slackFailure === "unsure" ||
+    (isOutage && canResume && (slackFailure === undefined || attempt.mayHaveRun));
+  const code = refusalCodeOf(error);
+  finish(
+    team,
+    action,
+    mayHaveHappened ? "lose" : "fail",
+    code ? `Slack refused it: ${code}.` : messageOf(error),
+  );
+}
+
+/**
+ * Runs exactly the stored input, at most once, and only while the gate still allows it. Throws only to
+ * be tried again, for a tool that can resume.
+ */
+export async function runAction(team: AgentContext, actionId: string, attempt: Attempt): Promise<void> {
+  const action = reviewAction(team, actionId);
+  const canResume = isSafeToResume(team, action);
+  if (action.state !== "released" && action.state !== "running") return;
+  if (hasNotBegun(action)) {
+    if (action.state === "released") moveAction(team, action, "start");
+    else updateAction(team, action, { awaitsRetry: false });
+    attempt.mayHaveRun = false;
+    await team.storage.sync();
   } else if (!canResume) {
     return finish(team, action, "lose", "Oski was restarted while this ran.");
   }
 
-  try {
-    finish(
-      team,
-      action,
-      "succeed",
-      await withContext(team, action, attempt, (tool, context) => tool.run(action.input, context)),
-    );
-  } catch (error) {
-    const slackFailure = explainSlackError(error)?.kind;
-    const isOutage =
-      !(error instanceof Refusal || error instanceof OutcomeUnknown) && slackFailure !== "refused";
-    if (isOutage && canResume && Date.now() - attempt.since < RESUME_FOR_MS) throw error;
-    const mayHaveHappened =
-      error instanceof OutcomeUnknown ||
-      slackFailure === "unsure" ||
-      (isOutage && canResume && (slackFailure === undefined || attempt.mayHaveRun));
-    const code = refusalCodeOf(error);
-    finish(
-      team,
-      action,
-      mayHaveHappened ? "lose" : "fail",
-      code ? `Slack refused it: ${code}.` : messageOf(error),
-    );
-  }
+  const guard = new EffectGuard(team, actionId);
+  const [tried] = await Promise.allSettled([
+    withContext(team, action, { attempt, guard }, (tool, context) => {
+      // A tool can have effects that its context does not see. One that resumes must first look for its last try.
+      if (!attempt.mayHaveRun) guard.checkStart();
+      return tool.run(action.input, context);
+    }),
+  ]);
+  const current = getAction(team, actionId);
+  if (guard.refusal) withhold(team, current, attempt, guard);
+  else if (tried.status === "fulfilled") finish(team, current, "succeed", tried.value);
+  else retryOrFinish(team, current, attempt, guard, tried.reason);
 }
 
 /** A tool's undo is safe to repeat, so a crash before it is recorded only needs another click. */
@@ -118,7 +163,7 @@ export async function undoAction(team: AgentContext, actor: Actor, actionId: str
     throw new Refusal("conflict", `Action ${actionId} cannot be undone.`);
   if (!action.undoneBy) {
     const attempt = { mayHaveRun: false, since: Date.now(), progress: 0, saveProgress() {} };
-    await withContext(team, action, attempt, (tool, context) => tool.undo?.(action.input, context));
+    await withContext(team, action, { attempt }, (tool, context) => tool.undo?.(action.input, context));
   }
   return recordRegret(team, actor, actionId, "undoneBy");
 }

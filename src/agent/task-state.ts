@@ -1,4 +1,4 @@
-import { moveAction } from "../actions/lifecycle.ts";
+import { reviewAction } from "../actions/review.ts";
 import { isPersonId } from "../core/actor.ts";
 import { OSKI } from "../core/gate.ts";
 import { type Nanos, toUsd } from "../core/prices.ts";
@@ -26,7 +26,7 @@ function show(team: TeamContext, task: Task, kind: typeof answerJob): void {
 
 /**
  * Ends a task and queues its one answer, in one commit. A null reply says nothing. False if it had
- * already ended.
+ * already ended. Unless it is done, its actions that have not begun are cancelled.
  */
 export function endTask(
   team: TeamContext,
@@ -43,11 +43,8 @@ export function endTask(
     updateTask(team, task.id, { state, reply: text, finishedAt, ...NOT_WAITING });
     const facts = { costUsd: toUsd(task.costNanos), tookMs: finishedAt - task.createdAt };
     audit(team, `task.${state}`, { actor, taskId, facts, content: { reply: text } });
-    for (const action of state === "done" ? [] : actionsOfTask(team, task.id)) {
-      const decidedBy = isPersonId(actor) ? actor : null;
-      if (action.state === "pending")
-        moveAction(team, action, "cancel", actor, { decidedBy, reason: "Its task has ended." });
-    }
+    for (const action of state === "done" ? [] : actionsOfTask(team, task.id))
+      reviewAction(team, action.id, isPersonId(actor) ? actor : OSKI);
     if (task.budgetDeadline !== null) clearLane(team, `timer:${task.id}`);
     if (task.scheduleId !== null) addJob(team, scheduledRunEndedJob, { taskId }, { lane: "schedules" });
     show(team, task, answerJob);

@@ -12,6 +12,7 @@ import { postOnce } from "../slack/post.ts";
 import { mentionedIn } from "../slack/text.ts";
 import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
 import { type AgentContext, workspaceOf } from "./context.ts";
+import type { EffectGuard } from "./effect-guard.ts";
 import { installTool, reviewTool } from "./generated/review.ts";
 import { renderRules } from "./instructions.ts";
 import type { ActionContext, ReadContext, Tool } from "./tool.ts";
@@ -21,6 +22,12 @@ import { searchTools } from "./tool-search.ts";
 export interface Origin {
   requesterId: string;
   taskId: string | null;
+}
+
+/** One try at an action. An undo has no guard: it is a person's own act, done as they ask for it. */
+export interface Try {
+  attempt: Attempt;
+  guard?: EffectGuard;
 }
 
 function secretsFor(team: AgentContext, tool: Tool): Record<string, string> {
@@ -33,11 +40,16 @@ function secretsFor(team: AgentContext, tool: Tool): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
-function fetchFor(tool: Tool, getOnly: boolean, signal: AbortSignal): ReadContext["fetch"] {
+/** Without `beginEffect` it can only GET. */
+function fetchFor(tool: Tool, signal: AbortSignal, beginEffect?: () => void): ReadContext["fetch"] {
+  const getOnly = !beginEffect;
   return async (url, init) => {
     let hasSentWrite = false;
     const send: ReadContext["fetch"] = (to, sent) => {
-      hasSentWrite ||= sent?.method !== "GET";
+      if (sent?.method !== "GET") {
+        beginEffect?.();
+        hasSentWrite = true;
+      }
       return fetch(to, sent);
     };
     try {
@@ -86,7 +98,7 @@ export function readContext(
       find: (query) => searchTools(team, query),
       review: (source) => reviewTool(team, source, signal),
     },
-    fetch: fetchFor(tool, true, signal),
+    fetch: fetchFor(tool, signal),
     secrets: secretsFor(team, tool),
     now: new Date(),
     timezone: team.settings.OSKI_TIMEZONE,
@@ -98,7 +110,7 @@ export function actionContext(
   team: AgentContext,
   tool: Tool,
   action: Action,
-  attempt: Attempt,
+  { attempt, guard }: Try,
   signal: AbortSignal,
 ): ActionContext {
   const reads = readContext(team, tool, action, signal);
@@ -106,15 +118,27 @@ export function actionContext(
   const author = { id: action.requesterId, name: displayName(team, action.requesterId) };
   const changeId = action.id;
   let posts = 0;
+  function beginEffect(): void {
+    guard?.check();
+    if (guard) guard.hasActed = true;
+  }
+  /** For a write that has looked for its earlier try, and found none. */
+  function beforeWriting(): void {
+    attempt.mayHaveRun = false;
+    guard?.check();
+  }
   return {
     ...reads,
     actionId: action.id,
     binding: action.preview.binding ?? null,
-    fetch: fetchFor(tool, false, signal),
+    beginEffect,
+    holdForPerson: (reason, preview) => guard?.object(reason, preview),
+    fetch: fetchFor(tool, signal, beginEffect),
     files: {
       ...reads.files,
       async write(path, content, expectedVersion) {
-        await workspace.write({ changeId, path, content, expectedVersion });
+        await workspace.write({ changeId, path, content, expectedVersion, beforeWriting });
+        if (guard) guard.hasActed = true;
       },
       undo: (path) => workspace.undo({ changeId, path }),
     },
@@ -125,26 +149,35 @@ export function actionContext(
         // A person who approved the text has seen whom it names. Unattended, it names only whom the request did.
         const named = action.decidedBy ? markdown : (action.context ?? "");
         const messages = markdownMessages(markdown, mentionedIn(named));
-        await postOnce(team, attempt, { place: { channel, threadTs }, tag: `${action.id}/post`, messages });
+        const place = { channel, threadTs };
+        await postOnce(team, attempt, {
+          place,
+          tag: `${action.id}/post`,
+          messages,
+          beforeSending: beforeWriting,
+        });
       },
     },
     rules: {
       ...reads.rules,
       add(rule, section) {
+        beginEffect();
         const added = addRule(team, author, { rule, section });
         return { number: added.rule.number, isNew: added.isNew };
       },
     },
-    tools: { ...reads.tools, install: (source) => installTool(team, action, source) },
+    tools: { ...reads.tools, install: (source) => installTool(team, action, source, beforeWriting) },
     schedules: {
-      add: (schedule) =>
-        addSchedule(team, {
+      add(schedule) {
+        beginEffect();
+        return addSchedule(team, {
           ...schedule,
           kind: "task",
           origin: action.id,
           ownerId: author.id,
           ownerName: author.name,
-        }),
+        });
+      },
     },
   };
 }

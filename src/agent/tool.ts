@@ -51,6 +51,13 @@ export interface ActionContext extends ReadContext {
   actionId: string;
   /** What the tool's preview tied the action to. */
   binding: string | null;
+  /**
+   * Asks the gate once more, and throws if the action was stopped or sent back meanwhile. The writes
+   * below do that themselves. Call it just before any effect of your own, with no await between.
+   */
+  beginEffect(): void;
+  /** Refuses the next effect, so that a person decides again. `preview` replaces what the card shows. */
+  holdForPerson(reason: string, preview?: Preview): void;
   files: ReadContext["files"] & {
     write(path: string, content: string, expectedVersion: string | null): Promise<void>;
     undo(path: string): Promise<void>;

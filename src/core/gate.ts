@@ -31,16 +31,21 @@ export function strictestVerdict(...verdicts: Verdict[]): Verdict {
   return VERDICTS.findLast((verdict) => verdicts.includes(verdict)) ?? "escalate";
 }
 
-export interface GateFacts {
-  declared: Level | null;
+/** What the gate knows of a category and its team. Any of it can change while an action waits. */
+export interface CategoryFacts {
   floor: Level | null;
-  opinion: Opinion | null;
-  isOwnTool: boolean;
   isOnProbation: boolean;
   isPaused: boolean;
   isGranted: boolean;
+  /** The trust that counts for reversible actions, the only ones that trust can free. */
   trustScore: number;
   trustThreshold: number;
+}
+
+export interface GateFacts extends CategoryFacts {
+  declared: Level | null;
+  opinion: Opinion | null;
+  isOwnTool: boolean;
 }
 
 export const RULES = {
@@ -53,6 +58,7 @@ export const RULES = {
   granted: "A person granted this category",
   trusted: "The category has earned trust",
   not_earned: "The category is neither granted nor trusted",
+  changed: "What it acts on changed after it was allowed",
 } as const;
 
 export type Rule = keyof typeof RULES;
@@ -80,4 +86,34 @@ export function judge(facts: GateFacts): Ruling {
   if (facts.isGranted) return ruling("auto", "granted");
   if (level === "reversible" && facts.trustScore >= facts.trustThreshold) return ruling("auto", "trusted");
   return ruling("supervised", "not_earned");
+}
+
+/** The most that an action of this level can get: the ruling if the supervisor has no doubt. */
+export function judgeAtBest(level: Level, facts: CategoryFacts): Ruling {
+  return judge({
+    ...facts,
+    declared: level,
+    opinion: { verdict: "auto", score: 1, why: "" },
+    isOwnTool: true,
+  });
+}
+
+/**
+ * A stored ruling under the facts of now. It can only become stricter. It needs no new opinion: the
+ * level and the verdict already hold whatever the caller and the supervisor raised them to.
+ */
+export function judgeAgain(before: Ruling, facts: CategoryFacts): Ruling {
+  const now = judgeAtBest(before.level, facts);
+  if (before.verdict === "auto" || now.verdict === "escalate") return now;
+  return { level: now.level, verdict: before.verdict, rule: before.rule };
+}
+
+/** What becomes of an action that has not begun. */
+export type Fate = { kind: "cancel" } | { kind: "stay" | "hold"; ruling: Ruling };
+
+/** A release, by the gate or by a person, covers only the verdict that it was given under. */
+export function fateOf(action: Ruling & { isCalledOff: boolean }, facts: CategoryFacts): Fate {
+  if (action.isCalledOff) return { kind: "cancel" };
+  const ruling = judgeAgain(action, facts);
+  return { kind: ruling.verdict === action.verdict ? "stay" : "hold", ruling };
 }

@@ -1,4 +1,4 @@
-import type { Level } from "./gate.ts";
+import { type CategoryFacts, judgeAtBest, type Level } from "./gate.ts";
 
 const PRIOR = 2;
 const DECAY = 0.5 ** (1 / 50);
@@ -59,19 +59,30 @@ export function successesToReach(threshold: number, record: TrackRecord): number
   return null;
 }
 
-/** How far a category is from running unattended, for people. */
-export function describeDistance(
-  record: TrackRecord,
-  facts: { level: Level; isGranted: boolean; threshold: number },
-): string {
-  if (facts.level === "irreversible") return "Never runs unattended: it is irreversible.";
-  if (!facts.isGranted && facts.level === "external") {
-    return "Runs unattended only if an admin grants it: others can see its effect.";
+/** A setback counts at every level. A success counts only at its own, so it frees nothing at a lower one. */
+export function observeReversible(record: TrackRecord, level: Level, observation: Observation): TrackRecord {
+  return level === "reversible" || !observation.success ? observe(record, observation) : record;
+}
+
+function describeWait(record: TrackRecord, level: Level, facts: CategoryFacts): string {
+  if (!facts.isGranted && level === "external") {
+    return "Waits for a person, and runs unattended only if an admin grants it: others can see its effect.";
   }
-  const toTrust = facts.isGranted ? 0 : successesToReach(facts.threshold, record);
-  if (toTrust === null) return "Runs unattended only if an admin grants it: the threshold is out of reach.";
+  const toTrust = facts.isGranted ? 0 : successesToReach(facts.trustThreshold, record);
+  if (toTrust === null)
+    return "Waits for a person, and runs unattended only if an admin grants it: the threshold is out of reach.";
   const needed = Math.max(toTrust, record.probation);
-  if (needed === 0) return "Runs unattended when the supervisor is confident.";
   const outcomes = `${needed} more good ${needed === 1 ? "outcome" : "outcomes"} to run unattended.`;
-  return record.probation > 0 ? `On probation: ${outcomes}` : outcomes;
+  return facts.isOnProbation ? `On probation: ${outcomes}` : outcomes;
+}
+
+/** What the gate would do with a category's next action, and what would change that, for people. */
+export function describeDistance(record: TrackRecord, level: Level, facts: CategoryFacts): string {
+  const unpaused = judgeAtBest(level, { ...facts, isPaused: false });
+  if (unpaused.verdict === "escalate") return "Never runs unattended: it is irreversible.";
+  const pause = "Paused: it waits for a person until an admin resumes.";
+  if (unpaused.verdict === "auto")
+    return facts.isPaused ? pause : "Runs unattended when the supervisor is confident.";
+  const wait = describeWait(record, unpaused.level, facts);
+  return facts.isPaused ? `Paused: it waits for a person. ${wait}` : wait;
 }

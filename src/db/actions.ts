@@ -1,4 +1,16 @@
-import { and, asc, count, desc, eq, getTableColumns, gt, type Placeholder, type SQL, sql } from "drizzle-orm";
+import {
+  and,
+  asc,
+  count,
+  desc,
+  eq,
+  getTableColumns,
+  gt,
+  inArray,
+  type Placeholder,
+  type SQL,
+  sql,
+} from "drizzle-orm";
 import { Refusal } from "../core/refusal.ts";
 import type { ActionState } from "../core/states.ts";
 import { perTeam, type TeamContext } from "./context.ts";
@@ -12,6 +24,8 @@ const UNDECIDED = {
   version: 1,
   forwardedTo: null,
   isInDigest: false,
+  recall: null,
+  awaitsRetry: false,
   decidedBy: null,
   reason: null,
   result: null,
@@ -110,6 +124,22 @@ export function listActions(
 ): Action[] {
   const direction = order === "oldest" ? asc : desc;
   return db.select().from(actions).where(matching(filter)).orderBy(direction(actions.seq)).limit(limit).all();
+}
+
+/** Ids alone, since there can be thousands, each with a large input. */
+export function actionIdsIn(
+  { db }: TeamContext,
+  states: readonly ActionState[],
+  of?: Pick<Action, "caller" | "category">,
+): string[] {
+  const isOf = of && and(eq(actions.caller, of.caller), eq(actions.category, of.category));
+  return db
+    .select({ id: actions.id })
+    .from(actions)
+    .where(and(inArray(actions.state, states), isOf))
+    .orderBy(asc(actions.seq))
+    .all()
+    .map(({ id }) => id);
 }
 
 export function countActions({ db }: TeamContext, filter: ActionFilter): number {

@@ -30,7 +30,9 @@ export function getCategory(team: TeamContext, { caller, category }: CategoryKey
       caller,
       category,
       ...NO_RECORD,
+      reversibleRecord: NO_RECORD,
       floor: null,
+      floorSetBy: null,
       grantedBy: null,
       wasGrantOffered: false,
     }

@@ -1,4 +1,5 @@
 import { LogLevel, SlackError, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from "@slack/web-api";
+import pLimit from "p-limit";
 import { Refusal } from "../core/refusal.ts";
 import { SECOND_MS } from "../core/time.ts";
 import { perTeam, type TeamContext } from "../db/context.ts";
@@ -17,32 +18,39 @@ async function fetchInTime(url: string | URL, init?: RequestInit): Promise<Respo
   }
 }
 
-export function createSlackClient(apiUrl: string, token?: string): WebClient {
+export function createSlackClient(apiUrl: string, token?: string, send = fetchInTime): WebClient {
   return new WebClient(token, {
     slackApiUrl: apiUrl,
     // The outbox retries, and looks before it sends again. The SDK would post twice.
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
-    // A Worker may wait on six connections at once, and a stalled Slack must leave some for the model.
-    maxRequestConcurrency: 4,
     allowAbsoluteUrls: false,
     logLevel: LogLevel.ERROR,
-    fetch: fetchInTime,
+    fetch: send,
   });
 }
 
 const connection = perTeam((): { client?: WebClient } => ({}));
 
+/** A Worker may wait on six connections at once, and a stalled Slack must leave some for the model. */
+const inTurn = perTeam(() => pLimit(4));
+
 export function hasSlack(team: TeamContext): boolean {
   return team.settings.OSKI_SLACK_BOT_TOKEN !== undefined;
 }
 
-export function slackOf(team: TeamContext): WebClient {
+/** A call can wait long for its turn. `beforeSending` runs after that wait, and stops the call by throwing. */
+export function slackOf(team: TeamContext, beforeSending?: () => void): WebClient {
   const token = team.settings.OSKI_SLACK_BOT_TOKEN;
   if (!token) throw new Refusal("misconfigured", "Slack is not connected: OSKI_SLACK_BOT_TOKEN is not set.");
-  const current = connection(team);
+  const send: typeof fetchInTime = (url, init) =>
+    inTurn(team)(() => {
+      beforeSending?.();
+      return fetchInTime(url, init);
+    });
+  const current = beforeSending ? {} : connection(team);
   if (current.client?.token !== token)
-    current.client = createSlackClient(team.settings.OSKI_SLACK_API_URL, token);
+    current.client = createSlackClient(team.settings.OSKI_SLACK_API_URL, token, send);
   return current.client;
 }
 

@@ -82,6 +82,14 @@ async function findTagged(
   return ts;
 }
 
+interface Post {
+  place: Place;
+  tag: string;
+  messages: Content[];
+  /** Called at the last moment before each message goes out. It stops the rest by throwing. */
+  beforeSending?(): void;
+}
+
 /**
  * Slack has no idempotency key. Each message carries a tag, and after an attempt that may have got
  * through, the tag is looked for before anything is sent again. Returns the last message.
@@ -89,7 +97,7 @@ async function findTagged(
 export async function postOnce(
   team: TeamContext,
   attempt: Attempt,
-  { place, tag, messages }: { place: Place; tag: string; messages: Content[] },
+  { place, tag, messages, beforeSending }: Post,
 ): Promise<Posted | undefined> {
   const channel = isPersonId(place.channel) ? await openDirectMessage(team, place.channel) : place.channel;
   let ts: string | undefined;
@@ -108,7 +116,7 @@ export async function postOnce(
       attempt.mayHaveRun = false;
     }
     ts ??= await sendContent(content, async (body) => {
-      const posted = await slackOf(team).chat.postMessage({
+      const posted = await slackOf(team, beforeSending).chat.postMessage({
         ...body,
         channel,
         thread_ts: place.threadTs ?? undefined,

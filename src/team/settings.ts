@@ -1,3 +1,4 @@
+import { reviewAfterDeploy } from "../actions/start-up.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { parseSettings, type Settings } from "../core/settings.ts";
 import { perTeam, type TeamContext } from "../db/context.ts";
@@ -38,4 +39,5 @@ export function applySettings(team: TeamContext): void {
   };
   carrySpend(team);
   syncStandingJobs(team);
+  reviewAfterDeploy(team);
 }

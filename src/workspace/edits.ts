@@ -25,6 +25,8 @@ export interface Write {
   path: string;
   content: string;
   expectedVersion: Version;
+  /** Called at the last moment, unless an earlier try has landed. It stops the write by throwing. */
+  beforeWriting?(): void;
 }
 
 function hashOf(content: string | Uint8Array): string {
@@ -75,7 +77,7 @@ export class Edits {
     return { version: versionOf(object), text: cleanText(text) };
   }
 
-  write({ changeId, path, content, expectedVersion }: Write): Promise<{ version: string }> {
+  write({ changeId, path, content, expectedVersion, beforeWriting }: Write): Promise<{ version: string }> {
     const { bucket } = this.#store;
     requireEditableSize(Buffer.byteLength(content));
     const asked = hashOf(content);
@@ -96,6 +98,7 @@ export class Edits {
         const bytes = encodeLike(old, content);
         requireEditableSize(bytes.length);
         if (found) await bucket.put(this.#prefix + changeId, old, { customMetadata: { path } });
+        beforeWriting?.();
         edit = { path, before: expectedVersion, after: hashOf(bytes), asked, state: "writing" };
         this.#record(changeId, edit);
         await this.#store.save(path, bytes, unchanged(found));

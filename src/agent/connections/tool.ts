@@ -5,7 +5,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
 import type { TeamContext } from "../../db/context.ts";
 import type { ServerDefinition, ServerTool } from "../../db/schema/extensions.ts";
-import type { Tool } from "../tool.ts";
+import type { ActionContext, Tool } from "../tool.ts";
 import { withSession } from "./session.ts";
 import { findServerRow, getConnection, storeDefinitions, whyHeld } from "./store.ts";
 
@@ -48,8 +48,7 @@ async function call(
   team: TeamContext,
   tool: ServerTool,
   input: ActionInput,
-  shown: string | null,
-  signal: AbortSignal,
+  { binding: shown, signal, beginEffect }: Pick<ActionContext, "binding" | "signal"> & Partial<ActionContext>,
 ): Promise<string> {
   const connection = getConnection(team, tool.server);
   const result = await withSession(
@@ -64,6 +63,7 @@ async function call(
       requireConfirmed(current);
       if (bindingOf(current) !== shown)
         throw new Refusal("conflict", `${tool.name} has changed since this was proposed.`);
+      beginEffect?.();
       return session.callTool(current.definition, input, current.level === "read");
     },
     signal,
@@ -82,7 +82,7 @@ export function findServerTool(team: TeamContext, name: string): Tool | undefine
     return {
       ...basics,
       scope: "read",
-      run: (input: ActionInput, { signal }) => call(team, tool, input, bindingOf(tool), signal),
+      run: (input: ActionInput, { signal }) => call(team, tool, input, { binding: bindingOf(tool), signal }),
     };
   return {
     ...basics,
@@ -93,6 +93,6 @@ export function findServerTool(team: TeamContext, name: string): Tool | undefine
       notes: [`${getConnection(team, server).origin} describes it as: ${oneLine(basics.description, 200)}`],
       binding: bindingOf(tool),
     }),
-    run: (input: ActionInput, { binding, signal }) => call(team, tool, input, binding, signal),
+    run: (input: ActionInput, context) => call(team, tool, input, context),
   };
 }

@@ -125,6 +125,7 @@ export async function installTool(
   team: AgentContext,
   action: Action,
   { source }: ToolSource,
+  beforeWriting: () => void,
 ): Promise<ToolDefinition> {
   const { hash, manifest, replaces }: Binding = JSON.parse(action.preview.binding ?? "");
   const { name, description, inputSchema } = manifest;
@@ -138,6 +139,7 @@ export async function installTool(
   if (!versions.some(({ actionId }) => actionId === action.id)) {
     if ((findGenerated(team, name)?.version ?? null) !== replaces)
       throw new Refusal("conflict", `${name} has changed since this review was made. Submit it again.`);
+    beforeWriting();
     const row = { name, hash, version: versions.length + 1, actionId: action.id, approvedAt: Date.now() };
     transaction(team, () => {
       team.db

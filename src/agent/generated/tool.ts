@@ -6,7 +6,7 @@ import type { Fetch } from "../../sandbox/guarded-fetch.ts";
 import type { Manifest } from "../../sandbox/manifest.ts";
 import { runTool } from "../../sandbox/run.ts";
 import type { SandboxFiles } from "../../sandbox/types.ts";
-import type { ReadContext, Tool } from "../tool.ts";
+import type { ActionContext, ReadContext, Tool } from "../tool.ts";
 import { readSecrets } from "./secrets.ts";
 import { inSandboxSlot } from "./slots.ts";
 import {
@@ -74,7 +74,7 @@ async function run(
   team: TeamContext,
   tool: GeneratedTool,
   input: unknown,
-  context: ReadContext,
+  context: ReadContext | ActionContext,
 ): Promise<unknown> {
   const { manifest } = tool;
   const [code, secrets] = await Promise.all([
@@ -87,6 +87,7 @@ async function run(
   let possibleEffects = 0;
   const send: Fetch = async (url, init) => {
     if (init?.method === "GET") return fetch(url, init);
+    if ("beginEffect" in context) context.beginEffect();
     possibleEffects++;
     const response = await fetch(url, init);
     if (response.status >= 400 && response.status < 500) possibleEffects--;

@@ -18,6 +18,7 @@ export const trustView = z.object({
   probation: z.number().describe("Successes still needed to leave probation"),
   floor: z.enum(LEVELS).nullable(),
   granted: z.boolean(),
+  unattended: z.boolean().describe("Whether the gate would now let it run, if the supervisor is confident"),
   distance: z.string().describe("How far the category is from running unattended"),
 });
 

@@ -4,6 +4,7 @@ import type { OutcomeInput, OutcomeView, RecoveryPlan } from "../../core/api/act
 import type { ActionInput } from "../../core/fields.ts";
 import { LEVELS, type Rule, VERDICTS } from "../../core/gate.ts";
 import { ACTION_STATES } from "../../core/states.ts";
+import type { TrackRecord } from "../../core/trust.ts";
 
 /** What Oski worked out about an input before showing it. An approval covers this too. */
 export interface Preview {
@@ -55,6 +56,10 @@ export const actions = sqliteTable(
     role: text().notNull(),
     state: text({ enum: ACTION_STATES }).notNull(),
     approvals: text({ mode: "json" }).$type<string[]>().notNull(),
+    /** The last release that was taken back: when, of which version, and who had given it. */
+    recall: text({ mode: "json" }).$type<{ at: number; version: number; approvals: string[] }>(),
+    /** It is `running`, but between two tries, and no try has had an effect. So it has not begun. */
+    awaitsRetry: integer({ mode: "boolean" }).notNull().default(false),
     decidedBy: text(),
     reason: text(),
     result: text(),
@@ -110,7 +115,11 @@ export const categories = sqliteTable(
     n: integer().notNull(),
     streak: integer().notNull(),
     probation: integer().notNull(),
+    /** The same record without the successes above reversible. Null until it is worked out from old actions. */
+    reversibleRecord: text({ mode: "json" }).$type<TrackRecord>(),
     floor: text({ enum: LEVELS }),
+    /** The admin who set the floor. Null if a submission raised it. */
+    floorSetBy: text(),
     grantedBy: text(),
     wasGrantOffered: integer({ mode: "boolean" }).notNull(),
   },

@@ -1,11 +1,10 @@
 import { expireIfDue, withdraw } from "../../actions/decide.ts";
 import { expireJob } from "../../actions/lifecycle.ts";
-import { recordOutcome } from "../../actions/outcome.ts";
+import { mayHaveBegun, recordOutcome } from "../../actions/outcome.ts";
 import { submitOutside } from "../../actions/submit.ts";
 import { viewAction } from "../../actions/view.ts";
 import { actorId } from "../../core/actor.ts";
 import { holdCallInput, reportCallInput } from "../../core/api/hook.ts";
-import { wasAllowedToRun } from "../../core/states.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { findActionByKey, getAction, updateAction } from "../../db/actions.ts";
 import { audit } from "../../db/audit.ts";
@@ -38,14 +37,17 @@ export const hookOperations = {
     const isDecided = (): boolean => getAction(team, id).state !== "pending";
     await team.signals.until(id, isDecided, deadline - Date.now());
     const action = expireIfDue(team, id);
-    return viewAction(team, action.state === "pending" ? withdraw(team, actor, id) : action);
+    if (action.state === "pending") return viewAction(team, withdraw(team, actor, id));
+    // From here on no one waits, so a release that is taken back is cancelled, and asks no person.
+    const isOpen = action.state === "released";
+    return viewAction(team, isOpen ? updateAction(team, action, { expiresAt: Date.now() }) : action);
   }),
 
   /** A call that ran without Oski's leave, as after `ask`, is put on record and moves no trust. */
   reportCall: operation("agent", reportCallInput, (team, actor, { idempotencyKey, ...report }) => {
     const action = findActionByKey(team, actor.name, idempotencyKey);
-    if (!action || action.outcome || action.markedWrongBy) return;
-    if (wasAllowedToRun(action.state) && action.version === 1) {
+    if (!action || action.outcome) return;
+    if (mayHaveBegun(action) && action.version === 1) {
       recordOutcome(team, actor, { ...report, actionId: action.id });
       return;
     }

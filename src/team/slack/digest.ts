@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, isNull } from "drizzle-orm";
+import { and, count, desc, eq, gt, isNull, sql } from "drizzle-orm";
 import { newId } from "../../core/ids.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
@@ -21,14 +21,14 @@ const DIGEST_LANE = "digest";
 
 const showDigestJob = jobKind<Record<string, never>>("show_digest");
 
+const waitsSince = sql`coalesce(${actions.recall} ->> 'at', ${actions.createdAt})`;
+
 function hasTooManyOpenCards(team: TeamContext, action: Action): boolean {
   const open = team.db
     .select({ caller: actions.caller, category: actions.category })
     .from(actions)
     .innerJoin(cards, eq(cards.actionId, actions.id))
-    .where(
-      and(eq(actions.state, "pending"), isNull(actions.channel), gt(actions.createdAt, Date.now() - HOUR_MS)),
-    )
+    .where(and(eq(actions.state, "pending"), isNull(actions.channel), gt(waitsSince, Date.now() - HOUR_MS)))
     .limit(OPEN_CARDS.inAll)
     .all();
   const alike = open.filter(

@@ -153,10 +153,18 @@ describe("trust", () => {
   });
 
   test("the distance counts probation too", () => {
-    const facts = { level: "reversible", isGranted: false, threshold: 0.7 };
-    expect(describeDistance(after([50, 1], [1, null]), facts)).toBe(
+    const distanceOf = (record) =>
+      describeDistance(record, "reversible", {
+        floor: null,
+        isGranted: false,
+        isPaused: false,
+        isOnProbation: record.probation > 0,
+        trustScore: scoreOf(record).score,
+        trustThreshold: 0.7,
+      });
+    expect(distanceOf(after([50, 1], [1, null]))).toBe(
       "On probation: 3 more good outcomes to run unattended.",
     );
-    expect(describeDistance(after([11, 1]), facts)).toBe("1 more good outcome to run unattended.");
+    expect(distanceOf(after([11, 1]))).toBe("1 more good outcome to run unattended.");
   });
 });
