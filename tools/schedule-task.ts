@@ -43,7 +43,6 @@ export default defineTool({
     const { id, label, isShared } = await slack.findDestination(reference);
     return {
       summary: `Schedule: ${describeTiming(timing)}, posted to ${label}`,
-      target: id,
       binding: JSON.stringify({ channel: id, timezone: timing.timezone }),
       notes: [
         ...runs.map((run, index) => `Run ${index + 1}: ${describeTime(run, timing.timezone)}`),

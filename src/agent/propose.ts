@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { moveAction } from "../actions/lifecycle.ts";
 import { submit } from "../actions/submit.ts";
 import type { ActionInput } from "../core/fields.ts";
@@ -30,7 +31,6 @@ export async function previewOf(
   return JSON.parse(stringifyMasked(preview, team.secrets));
 }
 
-/** Rewording changes an input but not its tool and target, so those are what a rejection rules out. */
 function refuseRepeat(team: AgentContext, task: Task, isAlike: (other: Action) => boolean): void {
   const earlier = actionsOfTask(team, task.id).filter(isAlike);
   if (earlier.some(({ state }) => state === "rejected")) {
@@ -53,8 +53,7 @@ function refuseRepeat(team: AgentContext, task: Task, isAlike: (other: Action) =
 function replaceEarlierDrafts(team: AgentContext, task: Task, isAlike: (other: Action) => boolean): void {
   if (!task.replyChannel || !task.replyThreadTs) return;
   for (const other of actionsShownIn(team, task.replyChannel, task.replyThreadTs)) {
-    if (other.state !== "pending" || other.taskId === task.id || !other.preview.target || !isAlike(other))
-      continue;
+    if (other.state !== "pending" || other.taskId === task.id || !isAlike(other)) continue;
     moveAction(team, other, "cancel", OSKI, { reason: "Replaced by a revised draft in this thread." });
     // With nothing else to wait for, the earlier task has been overtaken by this one.
     if (other.taskId && getTask(team, other.taskId).state === "queued")
@@ -76,8 +75,10 @@ export async function propose(
     previewOf(team, tool, input, origin, signal),
     task.replyChannel !== null && isPrivateChannel(team, task.replyChannel),
   ]);
+  // Rewording changes an input but not its target. With no target, only the same input is the same action.
   const isAlike = (other: Action): boolean =>
-    other.category === category && other.preview.target === preview.target;
+    other.category === category &&
+    (preview.target ? other.preview.target === preview.target : isDeepStrictEqual(other.input, input));
   refuseRepeat(team, task, isAlike);
   signal.throwIfAborted();
   return submit(team, {

@@ -43,13 +43,14 @@ function titleOf({ name, input }: Anthropic.ToolUseBlock): string {
   return subject ? `${name}: ${subject}` : name;
 }
 
-function record(run: Run, call: Anthropic.ToolUseBlock, result: ToolResult, actionId?: string): void {
+function record(run: Run, call: Anthropic.ToolUseBlock, result: ToolResult, action?: Action): void {
   const { team, task, conversation, progress, signal } = run;
   if (signal.aborted) return;
   conversation.append({ kind: "result", toolUseId: call.id, ...result });
   const facts = { tool: call.name, isError: result.isError, resultLength: result.text.length };
-  const content = { input: call.input, error: result.isError ? result.text : undefined };
-  audit(team, "tool.call", { actor: OSKI, taskId: task.id, actionId, facts, content });
+  // The result is that of the action's input, which a person may have edited.
+  const content = { input: action?.input ?? call.input, error: result.isError ? result.text : undefined };
+  audit(team, "tool.call", { actor: OSKI, taskId: task.id, actionId: action?.id, facts, content });
   progress.showStep(call.id, titleOf(call), result.isError ? "error" : "complete");
 }
 
@@ -132,7 +133,7 @@ export async function answerToolCalls(run: Run): Promise<boolean> {
   for (const call of conversation.openCalls()) {
     const action = findActionByKey(team, OSKI, callKeyOf(run, call));
     if (action && isSettled(action.state))
-      record(run, unwrap(team, call), actionResult(team, action), action.id);
+      record(run, unwrap(team, call), actionResult(team, action), action);
   }
   return conversation.openCalls().length === 0;
 }
