@@ -25,9 +25,8 @@ export type Command =
   | { name: "grant" | "revoke"; category: string; caller?: string }
   | { name: "floor"; category: string; caller?: string; level: string };
 
-/** Without a colon, "learn about the launch" is a request, not a rule. */
-const NOT_A_RULE =
-  /^(about|how|what|why|when|where|who|which|whether|if|more|from|all|everything|the|this|these|our|my|something)\b/i;
+/** Only the colon teaches: "learn Terraform basics" is a request. Formatting can close on either side of it. */
+const LESSON = /^(?:please,?\s+)?([`*_]{0,3})learn([`*_]{0,3})\s*[:：](.*)$/is;
 
 const CLOSING_EMOJI = /(?: ?:[a-z0-9_+-]{1,40}:){1,5} ?$/;
 const WRAPPING = new Set(' \t\n`*_"“”');
@@ -51,13 +50,18 @@ function parseCategory(text: string): { category: string; caller?: string } {
   return caller ? { category, caller } : { category };
 }
 
+function parseLesson(message: string): string | undefined {
+  const [, opened = "", closed, rest] = LESSON.exec(message.trim()) ?? [];
+  if (rest === undefined || !opened || closed) return rest?.trim();
+  const closing = [...opened].reverse().join("");
+  if (rest.startsWith(closing)) return rest.slice(closing.length).trim();
+  return (rest.endsWith(closing) ? rest.slice(0, -closing.length) : rest).trim();
+}
+
 /** Reads a message with its address removed. Anything that is not a command is a task. */
 export function parseCommand(message: string): Command | undefined {
-  const learn = /^[`*_]?learn[`*_]?(?![^\s:,?!])\s*([:,]?)[?!]*(.*)$/is.exec(message.trim());
-  if (learn) {
-    const rule = (learn[2] ?? "").trim();
-    return !learn[1] && NOT_A_RULE.test(rule) ? undefined : { name: "learn", rule };
-  }
+  const rule = parseLesson(message);
+  if (rule !== undefined) return { name: "learn", rule };
 
   const spaced = unwrap(message.replace(/\s+/g, " ").replace(CLOSING_EMOJI, ""));
   if (spaced === "") return /\w/.test(message) ? undefined : { name: "help" };
@@ -69,6 +73,8 @@ export function parseCommand(message: string): Command | undefined {
   if (bare && !rest) return { name: bare };
 
   switch (name) {
+    case "learn":
+      return rest ? undefined : { name, rule: "" };
     case "forget":
     case "unschedule": {
       const number = /^(?:rule |schedule )?#?(\d{1,9})$/i.exec(rest)?.[1];

@@ -80,6 +80,19 @@ export function hasJobs(team: TeamContext, lane: string): boolean {
   return queries(team).head.get({ lane })?.id != null;
 }
 
+/** The jobs of a kind that are being worked on, or whose last try may have had its effect. */
+export function jobsUnderWay<Payload>(
+  { db }: TeamContext,
+  kind: JobKind<Payload>,
+): { lane: string; payload: Payload }[] {
+  return db
+    .select()
+    .from(jobs)
+    .where(and(isNotNull(jobs.dueAt), eq(jobs.mayHaveRun, true), eq(jobs.kind, kind.name)))
+    .all()
+    .map(({ lane, payload }) => ({ lane, payload: payload as Payload }));
+}
+
 /** Drops a lane's timers. One that is running finishes. */
 export function clearLane({ db }: TeamContext, lane: string): void {
   db.delete(jobs)

@@ -54,6 +54,10 @@ export function describeRule({ number, section, rule, author }: RuleView): strin
   return `Rule ${number}: ${section ? `${section}: ` : ""}${rule} (from ${author})`;
 }
 
+export function describeLesson(rule: RuleView & { isNew: boolean }): string {
+  return `${rule.isNew ? "Learned" : "I know that already"}. ${describeRule(rule)}`;
+}
+
 export function describeSchedule({ number, when, text, nextRunAt }: ScheduleView): string {
   return `Schedule ${number}: ${when}${nextRunAt ? "" : ", paused"}: ${oneLine(text, 200)}`;
 }

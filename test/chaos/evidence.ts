@@ -78,9 +78,6 @@ export function summarize({ requests, tasks, actions, audit, days, capUsd, ...se
     evictions: seen.evictedLives.size,
     slackAndModelFaults: seen.faults,
     modelCalls: seen.modelCalls.length,
-    typedApprovalsTakenForTasks: audit.filter(
-      ({ type, data }) => type === "task.created" && data.text === "send it",
-    ).length,
     streams: seen.slack.posts.filter((post) => post.stream).length,
     waitsForBudget: audit.filter(({ data }) => data.waitingFor === "budget").length,
     auditRows: audit.length,

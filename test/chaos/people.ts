@@ -24,7 +24,7 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
   /** The requests for which someone tried to approve an action. */
   const approved = new Set<string>();
   const stoppedThreads = new Set<string>();
-  /** The cards that someone answered with `send it`. If one still waits at the next look, they click. */
+  /** The cards that someone answered with `send it`. Nothing else will decide them. */
   const typedAt = new Set<Message>();
   const underway = new Set<Promise<unknown>>();
   /** Steps to take, or to take again, at the next chance. Each says whether it is done. */
@@ -122,9 +122,11 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
       call("POST", `/actions/${/a_\w{10}/.exec(visibleText(card))?.[0]}/decision`, { decision: "reject" });
     if (how === "reject") return reject();
     approved.add(name);
-    if (how === "type" && !name.startsWith("both") && !typedAt.has(card)) {
+    if (how === "type" && !name.startsWith("both")) {
+      if (typedAt.has(card)) return;
       typedAt.add(card);
-      return slack.say("send it", { thread: card });
+      const [event] = slack.write("send it", { thread: card }).events;
+      return begin(async () => (await slack.deliver(event)).status === 200);
     }
     const click = (user: string) => slack.click(card, "Approve", user);
     return Promise.all([

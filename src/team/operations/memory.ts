@@ -8,6 +8,8 @@ import { addRule, forgetRule, listRules } from "../../db/rules.ts";
 import type { LearnedRule } from "../../db/schema/team.ts";
 import { operation } from "./operation.ts";
 
+const lessonInput = z.strictObject({ rule: z.string(), section: z.string().max(60).optional() });
+
 function viewRule({ number, section, rule, authorName, createdAt }: LearnedRule): RuleView {
   return { number, section, rule, author: authorName, createdAt: new Date(createdAt).toISOString() };
 }
@@ -15,7 +17,7 @@ function viewRule({ number, section, rule, authorName, createdAt }: LearnedRule)
 export const memoryOperations = {
   listRules: operation("member", noInput, (team) => ({ rules: listRules(team).map(viewRule) })),
 
-  learnRule: operation("member", z.strictObject({ rule: z.string() }), (team, actor, lesson) => {
+  learnRule: operation("member", lessonInput, (team, actor, lesson) => {
     const { rule, isNew } = addRule(team, { id: actorId(actor), name: actor.name }, lesson);
     return { ...viewRule(rule), isNew };
   }),

@@ -27,14 +27,14 @@ function describeDenial(actor: Actor, access: Access): string {
     : "Only a full member can do that.";
 }
 
-function checkAndRun(
-  team: AgentContext,
-  actor: Actor,
-  { access, input, run }: Operation,
-  given: unknown,
-): unknown {
+/** For a view that shows what an operation would, in a form of its own. */
+export function requireAccess(actor: Actor, { access }: Pick<Operation, "access">): void {
   if (!hasAccess(actor, access)) throw new Refusal("forbidden", describeDenial(actor, access));
-  return run(team, actor, validate(input, given));
+}
+
+function checkAndRun(team: AgentContext, actor: Actor, operation: Operation, given: unknown): unknown {
+  requireAccess(actor, operation);
+  return operation.run(team, actor, validate(operation.input, given));
 }
 
 /** For a request from outside: its key must be live and within its rate, and its input is of no known type. */

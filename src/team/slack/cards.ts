@@ -21,7 +21,7 @@ import { handler, type JobHandler } from "../job-runner.ts";
 import { foldIntoDigest, refreshDigest } from "./digest.ts";
 
 /** Sends an action's card to one person. It shares the action's lane, so no later change can pass it. */
-const sendCardJob = jobKind<{ actionId: string; userId: string }>("send_card");
+export const sendCardJob = jobKind<{ actionId: string; userId: string }>("send_card");
 
 function sendCardTo(team: TeamContext, { id, channel, threadTs }: Action, userId: string): void {
   const lane = channel ? laneOf({ channel, threadTs }) : CHANNEL_CARDS_LANE;

@@ -1,37 +1,22 @@
-import type { AgentContext } from "../../agent/context.ts";
 import { summarizeTools } from "../../agent/tool-list.ts";
-import type { PersonActor } from "../../core/actor.ts";
 import type { Command } from "../../core/commands.ts";
 import { LEVELS, normalizeCategory } from "../../core/gate.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { isOpenTask } from "../../core/states.ts";
-import { actionsShownIn, cardsOf, getAction } from "../../db/actions.ts";
-import type { Place } from "../../db/outbox.ts";
+import { getAction } from "../../db/actions.ts";
+import { checkRule } from "../../db/rules.ts";
 import { getTask, openTasks, tasksInThread } from "../../db/tasks.ts";
 import { isPrivateChannel } from "../../slack/channels.ts";
 import * as reports from "../../slack/reports.ts";
+import { offerRule } from "../../slack/rule-offer.ts";
 import { operations } from "../operations/index.ts";
-import { perform } from "../operations/operation.ts";
+import { perform, requireAccess } from "../operations/operation.ts";
 import { stopTask } from "../operations/tasks.ts";
 import { summarize } from "../operations/team.ts";
 import { callersOf } from "../operations/trust.ts";
 import { offerLoginLink } from "./login-link.ts";
-
-/** Who said a command, and where. `threadTs` is set only inside a thread. */
-export interface Speaker {
-  team: AgentContext;
-  actor: PersonActor;
-  place: Place;
-  /** The message's Slack timestamp. A slash command has none. */
-  ts?: string;
-}
-
-/** Null when the effect speaks for itself. */
-export type CommandReply = { text: string; isPrivate?: boolean } | null;
-
-function shownHere({ team, place }: Speaker): ReturnType<typeof actionsShownIn> {
-  return place.threadTs ? actionsShownIn(team, place.channel, place.threadTs) : [];
-}
+import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
+import { decideByWord } from "./typed-decision.ts";
 
 /** "Reject their offer politely" and "grant the new hire access" begin like commands, and are requests. */
 export function isMeantAsCommand(speaker: Speaker, command: Command): boolean {
@@ -50,45 +35,6 @@ export function isMeantAsCommand(speaker: Speaker, command: Command): boolean {
     default:
       return true;
   }
-}
-
-function couldHaveSeen({ team, ts }: Speaker, actionId: string, version: number): boolean {
-  const cards = cardsOf(team, actionId);
-  if (cards.length === 0) return version === 1;
-  return cards.some((card) => card.version === version && card.showsSince <= Number(ts ?? Infinity));
-}
-
-async function decideByWord(
-  speaker: Speaker,
-  command: Extract<Command, { name: "approve" | "reject" }>,
-): Promise<CommandReply> {
-  const { team, actor } = speaker;
-  const shown = shownHere(speaker);
-  const pending = shown.filter((action) => action.state === "pending");
-  if (!command.actionId && pending.length > 1) {
-    const choices = pending.map((action) => `\`${command.name} ${action.id}\`: ${action.preview.summary}`);
-    return { text: `Which one?\n${reports.bullets(choices, "")}` };
-  }
-  const actionId = command.actionId ?? (pending[0] ?? shown.at(-1))?.id;
-  if (!actionId)
-    return { text: "Nothing waits for a decision here. Answer in the action's thread, or say `pending`." };
-
-  const { verdict, state, version } = await perform(team, actor, operations.getAction, { actionId });
-  if (verdict === "escalate" && state === "pending") {
-    throw new Refusal(
-      "forbidden",
-      "This was escalated, so a typed word cannot decide it. An admin uses the card's buttons or its page.",
-    );
-  }
-  if (state === "pending" && !couldHaveSeen(speaker, actionId, version)) {
-    return { text: "You said that before the card showed what it does now. Read it, and then say it again." };
-  }
-  const reason = command.name === "reject" ? command.reason : undefined;
-  await perform(team, actor, operations.decideAction, { actionId, version, decision: command.name, reason });
-  const isCardHere = shown.some((action) => action.id === actionId);
-  return isCardHere
-    ? null
-    : { text: `${command.name === "approve" ? "Approved" : "Rejected"} \`${actionId}\`.` };
 }
 
 /** In a thread, its tasks. Elsewhere the speaker's own, or else the one that is running for this channel. */
@@ -161,9 +107,17 @@ async function listSchedules({ team, actor, place }: Speaker): Promise<string> {
   );
 }
 
+/** A slash command, which has no timestamp, is as private as a direct message. */
+async function learn({ team, actor, place, ts }: Speaker, rule: string): Promise<CommandReply> {
+  requireAccess(actor, operations.learnRule);
+  const isSaidInPrivate = ts === undefined || (await isPrivateChannel(team, place.channel));
+  if (isSaidInPrivate && !checkRule(team, rule)) return offerRule(team, { authorId: actor.id, rule });
+  return { text: reports.describeLesson(perform(team, actor, operations.learnRule, { rule })) };
+}
+
 async function report(
   speaker: Speaker,
-  command: Exclude<Command, { name: "approve" | "reject" | "cancel" }>,
+  command: Exclude<Command, { name: "approve" | "reject" | "cancel" | "learn" }>,
 ): Promise<string> {
   const { team, actor } = speaker;
   switch (command.name) {
@@ -175,6 +129,7 @@ async function report(
     case "cost":
       return reports.describeCost(summarize(team, actor).budget);
     case "tools":
+      requireAccess(actor, operations.listTools);
       return reports.bullets(summarizeTools(team), "I have no tools.");
     case "trust":
       return reports.bullets(
@@ -187,10 +142,6 @@ async function report(
         "I have learned no rules yet. Teach me with `learn: RULE`.",
         Infinity,
       );
-    case "learn": {
-      const rule = perform(team, actor, operations.learnRule, { rule: command.rule });
-      return `${rule.isNew ? "Learned" : "I know that already"}. ${reports.describeRule(rule)}`;
-    }
     case "forget":
       return `Forgotten. ${reports.describeRule(perform(team, actor, operations.forgetRule, { number: command.number }))}`;
     case "pending":
@@ -234,6 +185,8 @@ export async function runCommand(speaker: Speaker, command: Command): Promise<Co
         return stop(speaker, tasksToStop(speaker));
       case "cancel":
         return stop(speaker, [command.taskId]);
+      case "learn":
+        return await learn(speaker, command.rule);
       case "login":
         return { text: await offerLoginLink(speaker.team, speaker.actor, "/"), isPrivate: true };
       default:

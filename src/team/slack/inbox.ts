@@ -8,7 +8,7 @@ import { audit } from "../../db/audit.ts";
 import { type TeamContext, transaction } from "../../db/context.ts";
 import { type Attempt, addJob, hasJobs, jobKind } from "../../db/jobs.ts";
 import { claimOnce } from "../../db/meta.ts";
-import { laneOf, whisper } from "../../db/outbox.ts";
+import { whisper } from "../../db/outbox.ts";
 import { findTaskByRequest, hasBegun, tasksInThread, updateTask } from "../../db/tasks.ts";
 import { explainSlackError } from "../../slack/client.ts";
 import { type IncomingMessage, type SlackEvent, wholeTextOf } from "../../slack/events.ts";
@@ -18,6 +18,7 @@ import { handler, type JobHandler } from "../job-runner.ts";
 import { stopTask } from "../operations/tasks.ts";
 import { showHomeJob } from "./home.ts";
 import { isDecision, keyOf, serve, speaksToOski, startAtOnce } from "./requests.ts";
+import { laneOfUnconfirmedCard } from "./typed-decision.ts";
 
 const eventJob = jobKind<SlackEvent>("slack_event");
 const setAsideJob = jobKind<SlackEvent>("slack_event_aside");
@@ -38,6 +39,13 @@ function isOskiThread(team: TeamContext, channel: string, threadTs: string | nul
   );
 }
 
+/** The lane in which a typed decision must wait for its card, if it must. */
+function cardLaneOf(team: TeamContext, event: SlackEvent): string | undefined {
+  return event.type === "message" && isDecision(event.message)
+    ? laneOfUnconfirmedCard(team, event.message)
+    : undefined;
+}
+
 /** Stores an event that may matter. It has no await: Slack's acknowledgement waits for this alone. */
 export function receive(team: TeamContext, event: SlackEvent): void {
   if (event.type === "person_changed") return markPersonStale(team, event.userId);
@@ -46,7 +54,9 @@ export function receive(team: TeamContext, event: SlackEvent): void {
     const { message } = event;
     const isNews = message.isAddressed
       ? claimOnce(team, keyOf(message))
-      : hasJobs(team, INBOX) || isOskiThread(team, message.channel, message.threadTs);
+      : hasJobs(team, INBOX) ||
+        isOskiThread(team, message.channel, message.threadTs) ||
+        cardLaneOf(team, event);
     const hasBacklog = (): boolean => hasJobs(team, INBOX) || hasJobs(team, laneAside(message.author));
     if (!isNews || (message.isAddressed && !hasBacklog() && startAtOnce(team, message))) return;
   }
@@ -92,6 +102,8 @@ async function applyEdit(team: AgentContext, message: IncomingMessage, attempt: 
 }
 
 async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attempt): Promise<void> {
+  const cardLane = attempt.progress === 0 && cardLaneOf(team, event);
+  if (cardLane) return addJob(team, setAsideJob, event, { lane: cardLane });
   switch (event.type) {
     case "message":
       if (event.message.isAddressed) return serve(team, event.message);
@@ -110,7 +122,8 @@ async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attemp
     case "stopped": {
       const actor = toActor(team, await lookUpPerson(team, event.userId, FRESH_TO_ASK_MS));
       for (const task of tasksInThread(team, event.channel, event.threadTs)) {
-        if (actor && isOpenTask(task.state)) stopTask(team, actor, task.id);
+        const mayStop = actor && (!actor.isGuest || task.requesterId === actor.id);
+        if (mayStop && isOpenTask(task.state)) stopTask(team, actor, task.id);
       }
       return;
     }
@@ -119,10 +132,6 @@ async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attemp
 
 /** If Slack fails a lookup, that person's events wait in a lane of their own, and everyone else's go on. */
 async function applyOrSetAside(team: AgentContext, event: SlackEvent, attempt: Attempt): Promise<void> {
-  // People can see a card, and answer it, before Slack has told Oski that it was posted.
-  if (event.type === "message" && isDecision(event.message) && hasJobs(team, laneOf(event.message))) {
-    return addJob(team, setAsideJob, event, { lane: laneOf(event.message) });
-  }
   const lane = laneAside("message" in event ? event.message.author : event.userId);
   try {
     if (!hasJobs(team, lane)) return await applyEvent(team, event, attempt);

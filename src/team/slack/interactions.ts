@@ -8,16 +8,17 @@ import { withFields } from "../../core/fields.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { getAction } from "../../db/actions.ts";
 import { log } from "../../db/context.ts";
-import { post, whisper } from "../../db/outbox.ts";
+import { type Notice, post, whisper } from "../../db/outbox.ts";
 import type { Action } from "../../db/schema/actions.ts";
 import { createTask, findTaskByRequest } from "../../db/tasks.ts";
-import { markdownMessages } from "../../slack/blocks.ts";
+import { noticeMessages } from "../../slack/blocks.ts";
 import { readReference } from "../../slack/card.ts";
 import { slackOf } from "../../slack/client.ts";
 import type { Interaction, InteractionReply } from "../../slack/interactions.ts";
 import { editModal, messageModal, rejectModal } from "../../slack/modals.ts";
 import { openDirectMessage, requireActor } from "../../slack/people.ts";
-import { describeTrust } from "../../slack/reports.ts";
+import { describeLesson, describeTrust } from "../../slack/reports.ts";
+import { acceptRuleOffer } from "../../slack/rule-offer.ts";
 import { operations } from "../operations/index.ts";
 import { perform } from "../operations/operation.ts";
 import { isMeantAsCommand, runCommand } from "./commands.ts";
@@ -67,6 +68,8 @@ const BUTTONS = new Map<string, (click: Click) => unknown>(
       perform(team, actor, operations.recordOutcome, { ...idOf(value), success: false }),
     grant: ({ team, actor, value }) =>
       `Granted. ${describeTrust(perform(team, actor, operations.grant, JSON.parse(value)))}`,
+    share_rule: ({ team, actor, value }) =>
+      describeLesson(perform(team, actor, operations.learnRule, acceptRuleOffer(actor.id, value))),
     open_page: ({ team, actor, value }) => offerLoginLink(team, actor, approvalPath(idOf(value).actionId)),
     open_console: ({ team, actor }) => offerLoginLink(team, actor, "/"),
   } satisfies Record<string, (click: Click) => unknown>),
@@ -161,12 +164,12 @@ async function inTime(
 async function answerSlash(
   team: AgentContext,
   { userId, channel, text, triggerId }: Of<"slash">,
-): Promise<string> {
+): Promise<Notice> {
   const actor = await requireActor(team, userId);
   const speaker = { team, actor, place: { channel } };
   const command = parseCommand(text);
   if (command && isMeantAsCommand(speaker, command))
-    return (await runCommand(speaker, command))?.text ?? "Done.";
+    return (await runCommand(speaker, command)) ?? { text: "Done." };
   const replyChannel = await openDirectMessage(team, userId);
   const request = {
     text,
@@ -177,14 +180,14 @@ async function answerSlash(
     replyChannel,
   };
   const task = findTaskByRequest(team, request.requestKey) ?? createTask(team, request);
-  return `On it, as \`${task.id}\`. I will answer by direct message.`;
+  return { text: `On it, as \`${task.id}\`. I will answer by direct message.` };
 }
 
 async function onSlash(team: AgentContext, slash: Of<"slash">): Promise<InteractionReply> {
-  const text = await answerSlash(team, slash).catch((error: unknown) => explain(team, error));
-  const [only, ...more] = markdownMessages(text);
+  const notice = await answerSlash(team, slash).catch((error: unknown) => ({ text: explain(team, error) }));
+  const [only, ...more] = noticeMessages(notice);
   if (only && more.length === 0) return { response_type: "ephemeral", text: only.text, blocks: only.blocks };
-  whisper(team, { channel: slash.channel }, slash.userId, text);
+  whisper(team, { channel: slash.channel }, slash.userId, notice.text);
   return null;
 }
 

@@ -119,5 +119,5 @@ export async function serve(team: AgentContext, message: IncomingMessage): Promi
   if (!command || !isMeantAsCommand(speaker, command)) return startTask(team, actor, message, replyTo);
   const reply = await runCommand(speaker, command);
   if (reply?.isPrivate && !message.isShared) whisper(team, place, author, reply.text);
-  else if (reply) post(team, replyTo, { text: reply.text }, author);
+  else if (reply) post(team, replyTo, { text: reply.text, button: reply.button }, author);
 }

@@ -106,7 +106,7 @@ test("rules join every later task, once each, five a day", async () => {
   const oski = await startOski();
   const { slack, model } = oski;
   expect(await command(slack, "learn: Dates are day first.")).toContain("Learned. Rule 1");
-  expect(await command(slack, "Learn, dates are day  first")).toContain("I know that already");
+  expect(await command(slack, "Learn: dates are day  first")).toContain("I know that already");
   expect(await command(slack, `learn: ${"x".repeat(501)}`)).toContain("500 characters");
   for (const n of [2, 3, 4, 5]) await command(slack, `learn: rule number ${n}`);
   expect(await command(slack, "learn: one too many")).toContain("5 rules a day");

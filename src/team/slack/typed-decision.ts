@@ -1,0 +1,75 @@
+import { CHANNEL_CARDS_LANE, showActionJob } from "../../actions/lifecycle.ts";
+import type { Command } from "../../core/commands.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { cardsOf, getAction } from "../../db/actions.ts";
+import type { TeamContext } from "../../db/context.ts";
+import { jobsUnderWay } from "../../db/jobs.ts";
+import { laneOf } from "../../db/outbox.ts";
+import type { IncomingMessage } from "../../slack/events.ts";
+import * as reports from "../../slack/reports.ts";
+import { operations } from "../operations/index.ts";
+import { perform, requireAccess } from "../operations/operation.ts";
+import { sendCardJob } from "./cards.ts";
+import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
+
+/**
+ * People can see a card, and answer it, before Slack has told Oski that it was posted. Gives the lane that
+ * is posting a card which this message may answer.
+ */
+export function laneOfUnconfirmedCard(team: TeamContext, message: IncomingMessage): string | undefined {
+  const { channel, ts } = message;
+  const lanes = [laneOf(message), laneOf({ channel })];
+  if (channel === team.settings.OSKI_SLACK_CHANNEL_ID) lanes.push(CHANNEL_CARDS_LANE);
+  const posting = [
+    ...jobsUnderWay(team, showActionJob).filter(({ lane }) => lanes.includes(lane)),
+    ...(channel.startsWith("D") ? jobsUnderWay(team, sendCardJob) : []),
+  ];
+  // The minute allows for Slack's clock. Later actions do not count, so that a flood cannot hold a word for ever.
+  const saidBy = Number(ts) * SECOND_MS + MINUTE_MS;
+  return posting.find(
+    ({ payload: { actionId } }) =>
+      getAction(team, actionId).createdAt < saidBy &&
+      !cardsOf(team, actionId).some((card) => card.channel === channel),
+  )?.lane;
+}
+
+function couldHaveSeen({ team, ts }: Speaker, actionId: string, version: number): boolean {
+  const cards = cardsOf(team, actionId);
+  if (cards.length === 0) return version === 1;
+  return cards.some((card) => card.version === version && card.showsSince <= Number(ts ?? Infinity));
+}
+
+export async function decideByWord(
+  speaker: Speaker,
+  command: Extract<Command, { name: "approve" | "reject" }>,
+): Promise<CommandReply> {
+  const { team, actor } = speaker;
+  requireAccess(actor, operations.decideAction);
+  const shown = shownHere(speaker);
+  const pending = shown.filter((action) => action.state === "pending");
+  if (!command.actionId && pending.length > 1) {
+    const choices = pending.map((action) => `\`${command.name} ${action.id}\`: ${action.preview.summary}`);
+    return { text: `Which one?\n${reports.bullets(choices, "")}` };
+  }
+  const actionId = command.actionId ?? (pending[0] ?? shown.at(-1))?.id;
+  if (!actionId)
+    return { text: "Nothing waits for a decision here. Answer in the action's thread, or say `pending`." };
+
+  const { verdict, state, version } = await perform(team, actor, operations.getAction, { actionId });
+  if (verdict === "escalate" && state === "pending") {
+    throw new Refusal(
+      "forbidden",
+      "This was escalated, so a typed word cannot decide it. An admin uses the card's buttons or its page.",
+    );
+  }
+  if (state === "pending" && !couldHaveSeen(speaker, actionId, version)) {
+    return { text: "You said that before the card showed what it does now. Read it, and then say it again." };
+  }
+  const reason = command.name === "reject" ? command.reason : undefined;
+  await perform(team, actor, operations.decideAction, { actionId, version, decision: command.name, reason });
+  const isCardHere = shown.some((action) => action.id === actionId);
+  return isCardHere
+    ? null
+    : { text: `${command.name === "approve" ? "Approved" : "Rejected"} \`${actionId}\`.` };
+}
