@@ -1,5 +1,6 @@
 import { checkTools } from "./agent/catalog.ts";
 import type { Deployment } from "./agent/context.ts";
+import { withPatientWrites } from "./db/bucket.ts";
 import { app } from "./http/app.ts";
 import { upkeepAllTeams } from "./http/teams.ts";
 import type { Env } from "./team/protocol.ts";
@@ -26,7 +27,7 @@ export function createOski(deployment: Deployment): Oski {
   return {
     Team: class Team extends TeamObject {
       constructor(state: DurableObjectState, env: Env) {
-        super(state, env, deployment);
+        super(state, { ...env, FILES: withPatientWrites(env.FILES) }, deployment);
       }
     },
     handler: { fetch: app.fetch, scheduled: (_controller, env) => upkeepAllTeams(env) },

@@ -19,7 +19,7 @@ const answerSchema = z.object({
   why: z.string(),
   retryWith: z.string().nullish(),
   rollback: z.string().nullish(),
-  escalate: z.unknown().optional(),
+  escalate: z.coerce.boolean().optional(),
 });
 
 function toPlan(

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { Refusal } from "../core/refusal.ts";
+import { storeOnce } from "../db/bucket.ts";
 import { bucketKey, perTeam, type TeamContext } from "../db/context.ts";
 import type { Attachment, Task } from "../db/schema/tasks.ts";
 import { tasksInThread } from "../db/tasks.ts";
@@ -34,8 +35,8 @@ export async function readAttachment(
   if (!attachment) throw new Refusal("not_found", "No such file was shared in this thread.");
   const bucket = team.env.FILES;
   const key = bucketKey(team, `scratch/${task.id}/${attachment.id}`);
-  if (!(await bucket.head(key))) {
-    await downloads(team)(async () => bucket.put(key, await downloadFile(team, attachment.id, signal)));
-  }
+  await storeOnce(team, key, () =>
+    downloads(team)(async () => bucket.put(key, await downloadFile(team, attachment.id, signal))),
+  );
   return workspaceOf(team).readKey(key, attachment.name, range);
 }

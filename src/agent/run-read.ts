@@ -2,6 +2,7 @@ import type { ToolRun } from "../core/api/tools.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { maskSecrets, stringifyMasked } from "../core/secrets.ts";
 import { MINUTE_MS } from "../core/time.ts";
+import { withTimeout } from "../core/timeout.ts";
 import { audit } from "../db/audit.ts";
 import { findTool, validateInput } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
@@ -29,13 +30,10 @@ export async function runReadTool(
     });
   };
   try {
-    const context = readContext(
-      team,
-      tool,
-      { requesterId: actor, taskId: null },
-      AbortSignal.timeout(MINUTE_MS),
-    );
-    const output = (await tool.run(input, context)) ?? null;
+    const asker = { requesterId: actor, taskId: null };
+    const output =
+      (await withTimeout(MINUTE_MS, (signal) => tool.run(input, readContext(team, tool, asker, signal)))) ??
+      null;
     if (Object(output).bytes instanceof Uint8Array)
       throw new Refusal("invalid_input", "The result is not text.");
     record();

@@ -10,6 +10,7 @@ import { NOT_WAITING, stateOfTask, updateTask } from "../db/tasks.ts";
 import { explainModelError, type ModelFailure } from "../model/anthropic.ts";
 import { findDestination } from "../slack/channels.ts";
 import { requireActor } from "../slack/people.ts";
+import { openFence } from "../slack/split.ts";
 import type { AgentContext } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import { type Ending, runLoop, textSoFar } from "./loop.ts";
@@ -22,8 +23,8 @@ const MAX_RETRY_AFTER_MS = 10 * MINUTE_MS;
 
 function withNote(text: string, note: string): string {
   // An answer that was cut off inside a code fence would swallow the note.
-  const isInFence = (text.match(/^```/gm)?.length ?? 0) % 2 === 1;
-  return text.trim() ? `${text}${isInFence ? "\n```" : ""}\n\n${note}` : note;
+  const fence = openFence(text);
+  return text.trim() ? `${text}${fence ? `\n${fence.mark}` : ""}\n\n${note}` : note;
 }
 
 /** The one place that turns an ending into words for the person. */
@@ -90,11 +91,11 @@ function retryOrFail(team: AgentContext, task: Task, error: unknown, soFar: stri
     const pauseMs = Math.max(backoffMs(failures), Math.min(failure.retryAfterMs, MAX_RETRY_AFTER_MS));
     return suspendTask(team, task, { for: "retry", at: Date.now() + pauseMs });
   }
-  const tries = failure.isTransient ? ` I tried ${failures} times. Please ask again later.` : "";
+  const fix = !failure.isTransient && failure.fix ? ` For the operator: ${failure.fix}` : "";
+  const tries = failure.isTransient ? ` I tried ${failures} times. Please ask again later.` : fix;
   endTask(team, task.id, "failed", withNote(soFar, `I could not finish this: ${failure.why}.${tries}`));
-  if (!failure.isTransient && failure.isKeyRefused) {
-    const text =
-      "The model's service refuses ANTHROPIC_API_KEY, so no task can run. The operator should replace it.";
+  if (fix) {
+    const text = `No task can run: ${failure.why}.${fix}`;
     tellAdminsOnce(team, `key:${localDay(Date.now(), "UTC")}`, { text });
   }
 }

@@ -3,6 +3,7 @@ import { sha256 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import { messageOf } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
+import { storeOnce } from "../db/bucket.ts";
 import { bucketKey, type TeamContext } from "../db/context.ts";
 import type { Action } from "../db/schema/actions.ts";
 import type { StoredMedia, ToolResult } from "../db/schema/tasks.ts";
@@ -41,7 +42,7 @@ export async function storeMedia(
   { bytes, mediaType, maxTokens }: Media,
 ): Promise<StoredMedia> {
   const key = bucketKey(team, `scratch/${taskId}/${sha256(bytes)}`);
-  await team.env.FILES.put(key, bytes);
+  await storeOnce(team, key, () => team.env.FILES.put(key, bytes));
   return { key, mediaType, bytes: bytes.length, maxTokens };
 }
 

@@ -32,29 +32,43 @@ export type Price = z.infer<typeof priceSchema> & { longPrompt?: { overTokens: n
 
 export const FREE: Price = { input: 0, output: 0 };
 
+/** Where no official price for a cache read was found, it is left at the usual tenth, which is the dearer. */
 const PRICES: Record<string, Price> = {
   "claude-haiku-5-5": { input: 0.1, output: 0.5, longPrompt: { overTokens: 100_000, factor: 5 } },
   "claude-haiku-4-5": { input: 1, output: 5 },
-  "claude-sonnet-5-6": { input: 2, output: 10, cacheRead: 0.1 },
+  "claude-sonnet-5-6": { input: 2, output: 10 },
   "claude-sonnet-5-5": { input: 2, output: 10 },
   "claude-sonnet-5": { input: 2, output: 10 },
   "claude-sonnet-4-6": { input: 3, output: 15 },
   "claude-opus-5-6": { input: 4, output: 20, cacheRead: 0.2 },
   "claude-opus-5-5": { input: 4, output: 20, cacheRead: 0.2 },
-  "claude-fable-5-2": { input: 8, output: 40, cacheRead: 0.2 },
+  "claude-opus-5": { input: 5, output: 25 },
+  "claude-fable-5-2": { input: 8, output: 40 },
+  "claude-fable-5-1": { input: 10, output: 50 },
   "gpt-4o-mini": { input: 0.15, output: 0.6, cacheRead: 0.075, cacheWrite: 0.15 },
 };
 
-/** A dated id costs what its family does. An unknown model costs the dearest known rates. */
-export function priceOf(model: string, overrides: Record<string, Price>): Price {
+const cacheReadRate = (price: Price): number => price.cacheRead ?? price.input * 0.1;
+const cacheWriteRate = (price: Price): number => price.cacheWrite ?? price.input * 1.25;
+
+/** A dated id costs what its family does. */
+export function findPrice(model: string, overrides: Record<string, Price>): Price | undefined {
   const prices = new Map(Object.entries({ ...PRICES, ...overrides }));
-  const known = prices.get(model) ?? prices.get(model.replace(/-\d{8}$/, ""));
-  if (known) return known;
-  const all = [...prices.values()];
-  return {
-    input: Math.max(...all.map((price) => price.input)),
-    output: Math.max(...all.map((price) => price.output)),
-  };
+  return prices.get(model) ?? prices.get(model.replace(/-\d{8}$/, ""));
+}
+
+/** An unknown model costs the dearest known rate for each kind of token. */
+export function priceOf(model: string, overrides: Record<string, Price>): Price {
+  const dearest = (rateOf: (price: Price) => number): number =>
+    Math.max(...[PRICES, overrides].flatMap(Object.values).map(rateOf));
+  return (
+    findPrice(model, overrides) ?? {
+      input: dearest((price) => price.input),
+      output: dearest((price) => price.output),
+      cacheRead: dearest(cacheReadRate),
+      cacheWrite: dearest(cacheWriteRate),
+    }
+  );
 }
 
 export interface Usage {
@@ -72,8 +86,8 @@ export function costOf(usage: Usage, price: Price): Nanos {
   const micros =
     usage.inputTokens * price.input +
     usage.outputTokens * price.output +
-    usage.cacheReadTokens * (price.cacheRead ?? price.input * 0.1) +
-    usage.cacheWriteTokens * (price.cacheWrite ?? price.input * 1.25);
+    usage.cacheReadTokens * cacheReadRate(price) +
+    usage.cacheWriteTokens * cacheWriteRate(price);
   return Math.round(micros * factor * 1000);
 }
 

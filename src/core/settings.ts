@@ -33,15 +33,35 @@ export const timeZoneSchema = z.string().refine(isTimeZone, "expected a time zon
 
 const userIds = list.pipe(z.array(userIdSchema).min(1));
 
+/** Cloudflare's names for where an object may be made. */
+const REGIONS = [
+  "wnam",
+  "enam",
+  "sam",
+  "weur",
+  "eeur",
+  "apac",
+  "apac-ne",
+  "apac-se",
+  "oc",
+  "afr",
+  "me",
+] as const;
+
 const settingsSchema = z.object({
   ANTHROPIC_API_KEY: optional,
   ANTHROPIC_BASE_URL: url.optional(),
+  ANTHROPIC_WORKSPACE_ID: z
+    .string()
+    .regex(/^[\w-]+$/, "expected a workspace id, such as wrkspc_01ABC")
+    .optional(),
   ANTHROPIC_MODEL_DEFAULT: z.string().default("claude-haiku-5-5"),
   ANTHROPIC_MODEL_REASONING: z.string().default("claude-sonnet-5-6"),
   OSKI_MAX_OUTPUT_TOKENS: number.int().min(1).max(128_000).default(8192),
   OSKI_DAILY_USD_CAP: number.min(0).max(1_000_000).default(2),
   OSKI_MODEL_PRICES: json.pipe(z.record(z.string(), priceSchema)).default({}),
   OSKI_TIMEZONE: timeZoneSchema.default("UTC"),
+  OSKI_LOCATION_HINT: z.string().toLowerCase().pipe(z.enum(REGIONS)).default("enam"),
   OSKI_SLACK_BOT_TOKEN: optional,
   OSKI_SLACK_SIGNING_SECRET: optional,
   OSKI_SLACK_CLIENT_ID: optional,

@@ -27,6 +27,7 @@ export const anthropicOf = perTeam(({ settings }) => {
   return new Anthropic({
     apiKey: settings.ANTHROPIC_API_KEY,
     baseURL: settings.ANTHROPIC_BASE_URL,
+    defaultHeaders: { "anthropic-workspace-id": settings.ANTHROPIC_WORKSPACE_ID },
     maxRetries: 0,
     timeout: 120 * SECOND_MS,
     openTelemetry: false,
@@ -93,7 +94,11 @@ export function textOf(content: Anthropic.ContentBlock[]): string {
 
 export type ModelFailure =
   | { isTransient: true; why: string; retryAfterMs: number; wasFree?: boolean }
-  | { isTransient: false; why: string; isKeyRefused: boolean };
+  /** `fix` is for the operator, when the fault is in the set-up and would stop every task. */
+  | { isTransient: false; why: string; fix?: string };
+
+const FORBIDDEN_FIX =
+  "Check that the key may use this model and workspace. If it may, Anthropic does not serve the region where this team's object was made: set ANTHROPIC_BASE_URL to a gateway in a region that it serves, and OSKI_LOCATION_HINT for new teams.";
 
 /** Undefined for an error that did not come from the model's service. */
 export function explainModelError(error: unknown): ModelFailure | undefined {
@@ -108,10 +113,17 @@ export function explainModelError(error: unknown): ModelFailure | undefined {
       status === 429 ? "the model's rate limit was reached" : "the model's service is overloaded or down";
     return { isTransient: true, why: `${why} (${status})`, retryAfterMs, wasFree: true };
   }
-  if (status === 401 || status === 403) {
-    return { isTransient: false, why: "the model's service refused ANTHROPIC_API_KEY", isKeyRefused: true };
+  if (status === 401) {
+    const fix = "Store the right one: npx wrangler secret put ANTHROPIC_API_KEY";
+    return { isTransient: false, why: "the model's service refused ANTHROPIC_API_KEY (401)", fix };
   }
   const detail: unknown = error.error?.error?.message;
   const why = `the model's service refused the request (${status}${detail ? `: ${detail}` : ""})`;
-  return { isTransient: false, why, isKeyRefused: false };
+  if (status === 403) return { isTransient: false, why, fix: FORBIDDEN_FIX };
+  // The service has no code for this, but its message names the header.
+  if (/anthropic-workspace-id/i.test(String(detail))) {
+    const fix = "Set ANTHROPIC_WORKSPACE_ID to the id of the Anthropic workspace that the key should use.";
+    return { isTransient: false, why, fix };
+  }
+  return { isTransient: false, why };
 }

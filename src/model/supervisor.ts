@@ -6,11 +6,18 @@ import { stringifyMasked } from "../core/secrets.ts";
 import { type Backend, chooseBackend } from "../core/supervisor-backend.ts";
 import { log, type TeamContext } from "../db/context.ts";
 import { type Charge, heldNanos, RESERVATION_FREED } from "../db/ledger.ts";
-import { callAnthropic, textOf } from "./anthropic.ts";
 import { type Metered, maxTokensOf, meter } from "./metered.ts";
+import { askAnthropic, type Question, type Said } from "./supervisor-anthropic.ts";
 
-/** The answer is one small object, but thinking counts against the limit too. */
+/** For an OpenAI-compatible server. */
 const MAX_OUTPUT_TOKENS = 1024;
+const COMPATIBLE_ENDINGS: Record<string, Said["ending"]> = { length: "cut_off", content_filter: "refused" };
+
+const NO_ANSWER = {
+  cut_off: "The supervisor's answer was cut off at its output limit.",
+  refused: "The supervisor refused to answer.",
+  invalid: "The supervisor's answer was not valid.",
+};
 
 /** Adds `/v1` unless the path names a version already. */
 function versioned(baseUrl: string): string {
@@ -18,35 +25,12 @@ function versioned(baseUrl: string): string {
   return /\/v\d/.test(new URL(base).pathname) ? base : `${base}/v1`;
 }
 
-interface Question {
-  system: string;
-  user: string;
-  signal: AbortSignal;
-}
-
-async function askAnthropic(
-  team: TeamContext,
-  charge: Charge,
-  model: string,
-  question: Question,
-): Promise<Metered<string>> {
-  const { system, user, signal } = question;
-  const messages = [{ role: "user" as const, content: user }];
-  const asked = await callAnthropic(
-    team,
-    charge,
-    { model, max_tokens: MAX_OUTPUT_TOKENS, system, messages },
-    { signal },
-  );
-  return "reply" in asked ? { reply: textOf(asked.reply.content) } : asked;
-}
-
 async function askCompatible(
   team: TeamContext,
   charge: Charge,
   backend: Exclude<Backend, { name: "anthropic" }>,
   { system, user, signal }: Question,
-): Promise<Metered<string>> {
+): Promise<Metered<Said>> {
   const { OpenAI } = await import("openai");
   const client = new OpenAI({
     baseURL: versioned(backend.baseUrl),
@@ -74,7 +58,10 @@ async function askCompatible(
       );
       const cacheReadTokens = usage?.prompt_tokens_details?.cached_tokens ?? 0;
       return {
-        reply: choices[0]?.message.content ?? "",
+        reply: {
+          text: choices[0]?.message.content ?? "",
+          ending: COMPATIBLE_ENDINGS[choices[0]?.finish_reason ?? ""] ?? "whole",
+        },
         usage: usage && {
           inputTokens: usage.prompt_tokens - cacheReadTokens,
           outputTokens: usage.completion_tokens,
@@ -91,7 +78,7 @@ async function askWithinBudget(
   team: TeamContext,
   charge: Charge,
   question: Question,
-): Promise<string | undefined> {
+): Promise<Said | undefined> {
   const backend = chooseBackend(team.settings);
   for (;;) {
     const asked = await (backend.name === "anthropic"
@@ -137,11 +124,12 @@ export async function askSupervisor<Answer>(
   };
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), LIMITS.supervisorTimeoutMs);
-  let text: string | undefined;
+  let said: Said | undefined;
   try {
-    text = await askWithinBudget(team, charge, {
+    said = await askWithinBudget(team, charge, {
       system,
       user: stringifyMasked(data, team.secrets),
+      schema,
       signal: timeout.signal,
     });
   } catch (error) {
@@ -152,10 +140,11 @@ export async function askSupervisor<Answer>(
   } finally {
     clearTimeout(timer);
   }
-  if (text === undefined) return noOpinion("The supervisor's budget for today is spent.");
+  if (!said) return noOpinion("The supervisor's budget for today is spent.");
+  if (said.ending !== "whole") return noOpinion(NO_ANSWER[said.ending]);
   try {
-    return { answer: schema.parse(JSON.parse(unwrap(text))) };
+    return { answer: schema.parse(JSON.parse(unwrap(said.text))) };
   } catch {
-    return noOpinion("The supervisor's answer was not valid.");
+    return noOpinion(NO_ANSWER.invalid);
   }
 }

@@ -4,7 +4,7 @@ export const PART_LENGTH = 11_500;
 const FENCE = /^ {0,3}(`{3,20}|~{3,20})([^`\n]{0,40})$/gm;
 
 /** The fence that is still open at the end of some Markdown. */
-function openFence(markdown: string): { mark: string; line: string } | undefined {
+export function openFence(markdown: string): { mark: string; line: string } | undefined {
   let open: { mark: string; line: string } | undefined;
   for (const [line, mark = "", info = ""] of markdown.matchAll(FENCE)) {
     if (!open) open = { mark, line };

@@ -12,6 +12,7 @@ import { publishRulesJob } from "../db/rules.ts";
 import { handler, type JobHandler, jobDuty } from "./job-runner.ts";
 import { type Duty, oneAtATime } from "./pump.ts";
 import { queueDuty } from "./queue.ts";
+import { reindexDuty } from "./reindex.ts";
 import { scheduleDuty, scheduledRunEnded } from "./schedules.ts";
 import { answerHandlers } from "./slack/answers.ts";
 import { cardHandlers } from "./slack/cards.ts";
@@ -53,5 +54,5 @@ export function dutiesOf(team: AgentContext): Duty[] {
     nextAt: () => (oldestUnsentAt(team) ?? Infinity) + AUDIT_BATCH_MS,
     run: () => flushAudit(team),
   });
-  return [jobDuty(team, HANDLERS), scheduleDuty(team), queueDuty(team), auditDuty];
+  return [jobDuty(team, HANDLERS), scheduleDuty(team), queueDuty(team), reindexDuty(team), auditDuty];
 }

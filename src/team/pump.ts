@@ -6,6 +6,8 @@ import { log, type TeamContext } from "../db/context.ts";
 export interface Wake {
   /** False once it should begin no more long work, and leave that to the next alarm. */
   isYoung: boolean;
+  /** Tells one alarm from the next, for work of which an alarm can afford only so much. */
+  alarmNumber: number;
 }
 
 /** A source of stored work. */
@@ -72,6 +74,7 @@ export class Pump {
   #poke: (() => void) | undefined;
   #armedAt = Infinity;
   #willArm = false;
+  #alarmCount = 0;
 
   constructor(storage: DurableObjectStorage, duties: Duty[]) {
     this.#storage = storage;
@@ -96,7 +99,8 @@ export class Pump {
   #arm(): void {
     this.#willArm = false;
     const now = Date.now();
-    const next = Math.min(...this.#duties.map((duty) => duty.nextAt(now, { isYoung: true }) ?? Infinity));
+    const wake = { isYoung: true, alarmNumber: this.#alarmCount + 1 };
+    const next = Math.min(...this.#duties.map((duty) => duty.nextAt(now, wake) ?? Infinity));
     if (next >= this.#armedAt) return;
     this.#armedAt = Math.max(next, now);
     void this.#storage.setAlarm(this.#armedAt);
@@ -105,6 +109,7 @@ export class Pump {
   /** The alarm's handler. It begins work as it falls due, and returns when none is under way. */
   async run(): Promise<void> {
     const startedAt = Date.now();
+    const alarmNumber = ++this.#alarmCount;
     const isYoung = youthOf(startedAt);
     let [running, begun] = [0, 0];
     const ended = (): void => {
@@ -121,7 +126,7 @@ export class Pump {
         const { promise: changed, resolve } = Promise.withResolvers<void>();
         this.#poke = resolve;
         const now = Date.now();
-        const wake = { isYoung: isYoung(now, begun) };
+        const wake = { isYoung: isYoung(now, begun), alarmNumber };
         let next = now + STINT.pauseMs;
         for (const duty of now - startedAt < LAST_START_MS ? this.#duties : []) {
           const at = duty.nextAt(now, wake) ?? Infinity;

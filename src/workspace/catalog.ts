@@ -53,6 +53,8 @@ export class Catalog {
   #state: IndexState | undefined;
   /** Goes up with each reset, so that work begun before one can tell. */
   generation = 0;
+  /** Since the object started. Its growth measures the work of indexing. */
+  indexedCharacters = 0;
 
   constructor(storage: DurableObjectStorage) {
     this.#storage = storage;
@@ -134,6 +136,7 @@ export class Catalog {
 
   addBlock(path: string, block: Block): void {
     const text = block.overlap + block.text;
+    this.indexedCharacters += text.length;
     const values = [
       path,
       block.row,

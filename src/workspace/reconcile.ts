@@ -4,7 +4,11 @@ import type { Store } from "./store.ts";
 
 const LIST_PAGES_A_CALL = 25;
 const PARALLEL_READS = 4;
+/** A few seconds of CPU. With the file that crosses it, that is still far from the 30 s that a request has. */
 const UPKEEP = { files: 300, bytes: 16 * 2 ** 20 };
+/** These are compressed and must be parsed, so each of their bytes counts many times. */
+const DOCUMENT = /\.(pdf|do[ct][xm]|xl[st][xm])$/i;
+const DOCUMENT_WEIGHT = 10;
 /** What a search or a listing repairs before it answers. */
 export const QUICK_REPAIR = { files: 8, bytes: 2 ** 20 };
 
@@ -42,20 +46,22 @@ function neglected(store: Store, limit: number): string[] {
     .toArray();
 }
 
-/** Indexes stale paths. The file that crosses the allowance of bytes is the last. */
+/** Indexes stale paths. The allowance bounds both the bytes read and the text found, and the file that crosses it is the last. */
 export async function repair(store: Store, allowance: { files: number; bytes: number }): Promise<void> {
+  const { catalog } = store;
+  const indexedBefore = catalog.indexedCharacters;
   let bytes = 0;
-  const admit = (size: number): boolean => {
-    if (bytes >= allowance.bytes) return false;
-    bytes += size;
-    return true;
-  };
+  const hasRoom = (): boolean => Math.max(bytes, catalog.indexedCharacters - indexedBefore) < allowance.bytes;
+  const refresh = (path: string): Promise<void> =>
+    store.refresh(path, (size) => {
+      if (!hasRoom()) return false;
+      bytes += size * (DOCUMENT.test(path) ? DOCUMENT_WEIGHT : 1);
+      return true;
+    });
   const limit = pLimit(PARALLEL_READS);
   const outcomes = await Promise.allSettled(
     neglected(store, allowance.files).map((path) =>
-      limit(() =>
-        bytes < allowance.bytes ? store.withLock(path, () => store.refresh(path, admit)) : undefined,
-      ),
+      limit(() => (hasRoom() ? store.withLock(path, () => refresh(path)) : undefined)),
     ),
   );
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;

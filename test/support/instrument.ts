@@ -1,5 +1,6 @@
 import { clock, realNow } from "./worker-clock.ts";
 import { faults } from "./worker-faults.ts";
+import { usage } from "./worker-limits.ts";
 
 const QUIET_MS = 1000;
 
@@ -44,6 +45,7 @@ export function instrument(product) {
 
     async alarm(info) {
       this.#alarmsRunning++;
+      usage.readsByAlarm.push(0);
       try {
         await super.alarm(info);
       } finally {
@@ -87,6 +89,8 @@ export function instrument(product) {
         return Promise.allSettled(teams().map((one) => one.testReset())).then(() => null);
       case "sql":
         return team(input.team).testSql(input.query, input.params);
+      case "usage":
+        return usage;
       case "faults":
         return Object.assign(faults, input.faults);
     }

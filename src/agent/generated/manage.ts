@@ -3,6 +3,7 @@ import type { ToolSource } from "../../core/api/tools.ts";
 import { OSKI } from "../../core/gate.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS } from "../../core/time.ts";
+import { withTimeout } from "../../core/timeout.ts";
 import type { Action } from "../../db/schema/actions.ts";
 import type { AgentContext } from "../context.ts";
 import { pendingCalls } from "../pending-calls.ts";
@@ -16,7 +17,7 @@ export async function submitTool(
   input: ToolSource,
 ): Promise<Action> {
   if (!team.settings.OSKI_ENABLE_CODEGEN) throw new Refusal("forbidden", CODEGEN_OFF);
-  const preview = await reviewTool(team, input, AbortSignal.timeout(MINUTE_MS));
+  const preview = await withTimeout(MINUTE_MS, (signal) => reviewTool(team, input, signal));
   const waiting = pendingCalls(team, REVIEW_TOOL).find(
     (other) => other.taskId === null && other.preview.binding === preview.binding,
   );

@@ -60,6 +60,10 @@ class AnthropicApi {
   script: Script<ModelRequest> = () => "Done.";
   /** Answers requests that have none. */
   oneShot: Script<ModelRequest> = () => verdict();
+  /** When set, the key is tied to no workspace, and each request must name this one. */
+  workspaceId: string | undefined;
+  /** False plays a caller in a region that the service does not serve. */
+  servesRegion = true;
   readonly apiKey: string;
   readonly models = new Map(MODELS);
   /** Every valid message request, in order of arrival. */
@@ -89,9 +93,12 @@ class AnthropicApi {
 
   async #route(exchange: Exchange): Promise<void> {
     const { method, url, headers, body, response } = exchange;
+    if (!this.servesRegion) throw new ApiError(403, "Request not allowed");
     if ((bearerToken(headers) ?? headers["x-api-key"]) !== this.apiKey)
       throw new ApiError(401, "invalid API key");
     if (!headers["anthropic-version"]) refuse("anthropic-version: header is required");
+    if (this.workspaceId && headers["anthropic-workspace-id"] !== this.workspaceId)
+      refuse("anthropic-workspace-id: header must name a workspace that this key may use");
     const route = `${method} ${url.pathname}`;
     if (route === "POST /v1/messages") return this.#answer(exchange);
     if (route === "POST /v1/messages/count_tokens") {
@@ -115,6 +122,8 @@ class AnthropicApi {
     if (bytes > MAX_REQUEST_BYTES) throw new ApiError(413, "Request exceeds the maximum size");
     const body = parseBody(messageSchema, json);
     const model = this.#findModel(body.model);
+    const lacking = model.lacks?.find((part) => body.output_config?.[part]);
+    if (lacking) refuse(`This model does not support the ${lacking} parameter.`);
     const prefixes = readPrefixes(body);
     const whole = prefixes.at(-1) ?? EMPTY_PREFIX;
     if (whole.section === "assistant" && !this.#pausedTurns.has(whole.digest)) {

@@ -9,22 +9,27 @@ export interface ModelFacts {
   contextTokens: number;
   /** What a prompt of over 100,000 tokens multiplies the price by. */
   longPromptFactor?: number;
+  /** The parts of `output_config` that it refuses. */
+  lacks?: ("effort" | "format")[];
 }
 
 function facts(input: number, output: number, cacheRead: number, minCachedTokens = 512): ModelFacts {
   return { input, output, cacheRead, minCachedTokens, contextTokens: 1_000_000 };
 }
 
+/** Where the sources disagree on a price, this is the dearer one. */
 export const MODELS: ReadonlyMap<string, ModelFacts> = new Map([
   ["claude-haiku-5-5", { ...facts(0.1, 0.5, 0.01), longPromptFactor: 5 }],
-  ["claude-sonnet-5-6", facts(2, 10, 0.1)],
+  ["claude-sonnet-5-6", facts(2, 10, 0.2)],
   ["claude-opus-5-6", facts(4, 20, 0.2)],
-  ["claude-fable-5-2", facts(8, 40, 0.2)],
+  ["claude-fable-5-2", facts(8, 40, 0.8)],
+  ["claude-fable-5-1", facts(10, 50, 1)],
   ["claude-opus-5-5", facts(4, 20, 0.2)],
-  ["claude-sonnet-5-5", facts(2, 10, 0.1)],
+  ["claude-opus-5", facts(5, 25, 0.5)],
+  ["claude-sonnet-5-5", facts(2, 10, 0.2)],
   ["claude-sonnet-5", facts(2, 10, 0.2, 1024)],
   ["claude-sonnet-4-6", facts(3, 15, 0.3, 1024)],
-  ["claude-haiku-4-5", { ...facts(1, 5, 0.1, 4096), contextTokens: 200_000 }],
+  ["claude-haiku-4-5", { ...facts(1, 5, 0.1, 4096), contextTokens: 200_000, lacks: ["effort"] }],
 ]);
 
 export function priceUsd(model: ModelFacts, usage: Usage): number {

@@ -104,7 +104,7 @@ export const promptSchema = z.strictObject({
   output_config: z
     .strictObject({
       effort: z.enum(["low", "medium", "high", "xhigh", "max"]).nullish(),
-      format: object.nullish(),
+      format: z.strictObject({ type: z.literal("json_schema"), schema: object }).nullish(),
     })
     .optional(),
   ...cacheable,
@@ -131,7 +131,20 @@ export function parseBody<Body extends Prompt>(schema: z.ZodType<Body>, json: st
   const { tools = [], messages } = parsed.data;
   if (new Set(tools.map(({ name }) => name)).size < tools.length) refuse("tools: Tool names must be unique.");
   checkToolPairs(messages);
+  checkOutputSchema(parsed.data.output_config?.format?.schema);
   return parsed.data;
+}
+
+const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"];
+
+function checkOutputSchema(node: unknown): void {
+  if (typeof node !== "object" || node === null) return;
+  const keywords = new Map<string, unknown>(Object.entries(node));
+  const bound = BOUNDS.find((name) => typeof keywords.get(name) === "number");
+  if (bound) refuse(`output_config.format.schema: ${bound} is not supported`);
+  if (keywords.get("type") === "object" && keywords.get("additionalProperties") !== false)
+    refuse("output_config.format.schema: additionalProperties must be false");
+  for (const inner of keywords.values()) checkOutputSchema(inner);
 }
 
 function parseJson(json: string): unknown {

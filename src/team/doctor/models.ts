@@ -1,9 +1,10 @@
 import Anthropic from "@anthropic-ai/sdk";
+import { findPrice } from "../../core/prices.ts";
 import { chooseBackend } from "../../core/supervisor-backend.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import type { TeamContext } from "../../db/context.ts";
-import { anthropicOf } from "../../model/anthropic.ts";
-import { type Finding, failed, ok, replaceSecret, unset } from "./finding.ts";
+import { anthropicOf, explainModelError } from "../../model/anthropic.ts";
+import { type Finding, failed, ok, unset, warning } from "./finding.ts";
 
 /** Looks each model up, which costs nothing. */
 export async function checkModels(team: TeamContext): Promise<Finding> {
@@ -25,8 +26,16 @@ export async function checkModels(team: TeamContext): Promise<Finding> {
       );
     }
   } catch (error) {
-    if (!(error instanceof Anthropic.APIError && [401, 403].includes(error.status))) throw error;
-    return failed(`Anthropic refused the key (${error.status}).`, replaceSecret("ANTHROPIC_API_KEY"));
+    const failure = explainModelError(error);
+    if (!failure || failure.isTransient || !failure.fix) throw error;
+    return failed(`No task can run: ${failure.why}.`, failure.fix);
+  }
+  const unpriced = models.filter(({ id }) => !findPrice(id, settings.OSKI_MODEL_PRICES));
+  if (unpriced.length > 0) {
+    return warning(
+      `Oski knows no price for ${unpriced.map(({ id }) => id).join(", ")}, and counts the dearest that it knows.`,
+      "Give the real one in OSKI_MODEL_PRICES.",
+    );
   }
   const untried = supervisor.name === "anthropic" ? "" : ` The ${supervisor.name} supervisor was not tried.`;
   return ok(`The key reaches ${models.map(({ id }) => id).join(", ")}.${untried}`);

@@ -4,7 +4,7 @@ import { actorId } from "../../core/actor.ts";
 import { listFilesInput, pathInput, searchInput } from "../../core/api/files.ts";
 import { noInput } from "../../core/api/team.ts";
 import { audit } from "../../db/audit.ts";
-import { startReconciling } from "../upkeep.ts";
+import { startReconciling } from "../reindex.ts";
 import { operation } from "./operation.ts";
 
 const putInput = pathInput.extend({

@@ -110,7 +110,7 @@ test("a task that fails on its third call is charged for the first two", async (
   });
   expect(task.costUsd).toBeCloseTo(oski.model.billedUsd, 8);
   expect((await budgetOf(oski)).spentUsd).toBe(task.costUsd);
-  await until(() => oski.slack.postsIn("COPS").map(visibleText).join().includes("refuses ANTHROPIC_API_KEY"));
+  await until(() => oski.slack.postsIn("COPS").map(visibleText).join().includes("refused ANTHROPIC_API_KEY"));
 });
 
 test("a stream that breaks is charged its real input and its whole output limit", async () => {

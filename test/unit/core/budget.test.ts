@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { fitOf } from "../../../src/core/budget.ts";
 import { costOf, NO_USAGE, priceOf, toNanos, toUsd, worstCaseOf } from "../../../src/core/prices.ts";
+import { MODELS } from "../../../src/stand-ins/model/prices.ts";
 import { forAll } from "../property.ts";
 
 const usdOf = (model, usage, overrides = {}) =>
@@ -9,13 +10,22 @@ const usdOf = (model, usage, overrides = {}) =>
 
 test("each kind of token has its price", () => {
   const usage = { inputTokens: 1000, outputTokens: 1000, cacheReadTokens: 1000, cacheWriteTokens: 1000 };
-  expect(usdOf("claude-sonnet-5-6", usage)).toBe(0.0146);
+  expect(usdOf("claude-sonnet-5-6", usage)).toBe(0.0147);
   expect(usdOf("claude-haiku-5-5-20270101", usage)).toBe(0.000735);
   expect(usdOf("claude-haiku-5-5", { inputTokens: 200_000 })).toBe(0.1);
 });
 
+test.each([...MODELS])("%s costs what the model stand-in bills", (model, { input, output, cacheRead }) => {
+  const kinds = ["inputTokens", "outputTokens", "cacheReadTokens"];
+  expect(kinds.map((kind) => usdOf(model, { [kind]: 1000 }))).toEqual(
+    [input, output, cacheRead].map((rate) => expect.closeTo(rate / 1000, 9)),
+  );
+});
+
 test("an unknown model costs the dearest known rate", () => {
-  expect(usdOf("constructor", { outputTokens: 1e6 })).toBe(40);
+  expect(usdOf("constructor", { outputTokens: 1e6 })).toBe(50);
+  const dearCache = { gold: { input: 1, output: 1, cacheRead: 7, cacheWrite: 70 } };
+  expect(usdOf("mystery", { cacheReadTokens: 1e6, cacheWriteTokens: 1e6 }, dearCache)).toBe(77);
   expect(usdOf("mystery", { outputTokens: 1e6 }, { gold: { input: 1, output: 99 } })).toBe(99);
 });
 

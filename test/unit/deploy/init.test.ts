@@ -35,6 +35,12 @@ test("a project is named after its folder, so that two never share a Worker, dat
   expect(read(".gitignore")).toContain(".env*");
 });
 
+test("a project's fetches to its own zone go through the public internet, like any other", async () => {
+  const { folder, read } = makeFolder();
+  await initProject(folder, { from });
+  expect(read("wrangler.toml")).toMatch(/^compatibility_flags = .*"global_fetch_strictly_public"/m);
+});
+
 test("nothing is written over a file that is there, or under a bad name", async () => {
   const { folder, write } = makeFolder();
   write("instructions.md", "ours");
