@@ -1,9 +1,12 @@
 import type { HookEvent } from "../api/hook.ts";
 import { highestLevel, type Level } from "../gate.ts";
 import { sha256 } from "../hash.ts";
-import { findFolders, type Place, placeOf } from "./places.ts";
-import { type ShellScript, stepsOf } from "./shell.ts";
-import { CHECKS, levelOfStep } from "./shell-table.ts";
+import { nameWithSigns, saysWipe } from "./danger.ts";
+import { type Folders, findFolders, holdsData, type Place, placeOf } from "./places.ts";
+import { stepsOf } from "./shell.ts";
+import type { ShellScript } from "./shell-script.ts";
+import { isCheck, levelOfStep } from "./shell-table.ts";
+import { findToolSigns } from "./tool-input.ts";
 
 export interface Classification {
   category: string;
@@ -33,6 +36,7 @@ const EDIT_CATEGORIES: Record<Place, string> = {
 };
 
 const MAX_CATEGORY_LENGTH = 150;
+const MAX_TOOL_NAME_LENGTH = 190;
 
 /** A compound command is a category of its own, at the level of its worst step. */
 function classifySteps(steps: string[]): Classification | undefined {
@@ -41,27 +45,52 @@ function classifySteps(steps: string[]): Classification | undefined {
   return {
     category: `bash ${name.length > MAX_CATEGORY_LENGTH ? `${steps.length} steps ${sha256(name).slice(0, 16)}` : name}`,
     level: highestLevel(...new Set(steps.map(levelOfStep))),
-    isCheck: steps.every((step) => CHECKS.has(step)),
+    isCheck: steps.every(isCheck),
   };
+}
+
+/** Claude Code can rewind its own edits, but `Write` replaces a whole file, which may or may not be there. */
+function classifyEdit({ tool_name: tool, tool_input: input }: HookEvent, folders: Folders): Classification {
+  const path = tool === "NotebookEdit" ? input.notebook_path : input.file_path;
+  const place = typeof path === "string" ? placeOf(path, folders) : "outside";
+  const category = EDIT_CATEGORIES[place];
+  const level = levelOfStep(`write ${place}`);
+  if (place === "settings") return { category, level };
+  if (input.edit_mode === "delete") return { category: `${category} remove`, level };
+  if (tool !== "Write") return { category, level };
+  if (holdsData(String(path), folders)) return { category: "edit overwrite data", level: "irreversible" };
+  if (typeof input.content === "string" && input.content.trim() === "")
+    return { category: `${category} empty`, level: "external" };
+  return { category: `${category} overwrite`, level };
+}
+
+function classifyTool({ tool_name: tool, tool_input: input }: HookEvent): Classification {
+  const plain = tool.toLowerCase();
+  if (REVERSIBLE_TOOLS.has(plain)) return { category: `tool ${plain}`, level: "reversible" };
+  const name = nameWithSigns(plain, findToolSigns(tool, input));
+  const short =
+    name.length > MAX_TOOL_NAME_LENGTH ? `${plain.slice(0, 100)} ${sha256(name).slice(0, 16)}` : name;
+  return { category: `tool ${short}`, level: saysWipe(name) ? "irreversible" : "external" };
 }
 
 /** Undefined for a call that changes nothing. A category always comes with the same level. */
 export function classifyCall(
-  { tool_name: tool, tool_input: input, cwd, transcript_path }: HookEvent,
+  event: HookEvent,
   readShell: (source: string) => ShellScript,
 ): Classification | undefined {
-  if (LEFT_TO_CLAUDE_CODE.has(tool) || OSKI_TOOL.test(tool)) return undefined;
-  const folders = findFolders(cwd, transcript_path);
-  if (EDIT_TOOLS.has(tool)) {
-    const path = tool === "NotebookEdit" ? input.notebook_path : input.file_path;
-    const place = typeof path === "string" ? placeOf(path, folders) : "outside";
-    return { category: EDIT_CATEGORIES[place], level: levelOfStep(`write ${place}`) };
+  const { tool_name: tool, tool_input: input, cwd, transcript_path } = event;
+  if (OSKI_TOOL.test(tool)) return undefined;
+  if (LEFT_TO_CLAUDE_CODE.has(tool)) {
+    // What runs on another machine never reaches this hook.
+    const staysHere = !input.remote && (!input.isolation || input.isolation === "worktree");
+    return staysHere ? undefined : { category: `tool ${tool.toLowerCase()} remote`, level: "external" };
   }
+  const folders = findFolders(cwd, transcript_path);
+  if (EDIT_TOOLS.has(tool)) return classifyEdit(event, folders);
   if (SHELL_TOOLS.has(tool) && typeof input.command === "string") {
     const steps = stepsOf(readShell(input.command), folders);
     const leavesSandbox = steps.length > 0 && (input.dangerouslyDisableSandbox || input.allowed_domains);
     return classifySteps(leavesSandbox ? [...steps, "no sandbox"] : steps);
   }
-  const name = tool.toLowerCase();
-  return { category: `tool ${name}`, level: REVERSIBLE_TOOLS.has(name) ? "reversible" : "external" };
+  return classifyTool(event);
 }

@@ -10,6 +10,10 @@ export interface Folders {
 const SETTINGS =
   /\/(\.claude|\.claude\.json|\.mcp\.json|\.oski|\.cursor|\.vscode|\.git|\.gitconfig|\.githooks|\.husky|\.github|\.pre-commit-config\.yaml|\.?lefthook\.ya?ml|\.npmrc|\.envrc|\.ssh|\.(bash|zsh)rc|\.zshenv|\.(bash_|z)?profile|managed-settings\.(json|d))[. ]*(\/|$)/i;
 const NOTES = /\/\.claude\/(plans|projects\/[^/]+\/memory)\/[^/]+\.md$/;
+/** What version control does not usually hold, so that nothing brings it back. */
+const DATA_FILE =
+  /(\/\.env(\.[\w.-]+)?(?<!example|sample|template)|\/\.dev\.vars|\.(db|sqlite3?|duckdb|rdb|dump|bak|pem|key|tfstate))$/i;
+const DATA_FOLDER = /^\/(data|backups?|uploads|storage)(\/|$)/i;
 const WORKTREE = /\/\.claude\/worktrees\/[^/]+/;
 
 /** An absolute path with forward slashes, and without `.` or `..`. */
@@ -28,6 +32,13 @@ export function placeOf(path: string, { cwd, project }: Folders): Place {
   if (NOTES.test(resolved)) return "notes";
   if (SETTINGS.test(resolved.replace(WORKTREE, ""))) return "settings";
   return `${resolved}/`.startsWith(`${resolve("", project)}/`) ? "project" : "outside";
+}
+
+export function holdsData(path: string, { cwd, project }: Folders): boolean {
+  const resolved = resolve(cwd, path);
+  const top = resolve("", project);
+  const inProject = resolved.startsWith(`${top}/`) ? resolved.slice(top.length) : resolved;
+  return DATA_FILE.test(resolved) || DATA_FOLDER.test(inProject);
 }
 
 /**

@@ -1,8 +1,9 @@
 // What Oski knows of shell programs. A command gets a name first and its level from that name alone,
 // because a level that is stated once for a category stays as its floor.
 import type { Level } from "../gate.ts";
+import { saysWipe } from "./danger.ts";
+import { words } from "./danger-words.ts";
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
 const each = (programs: string, subcommands: string): string[] =>
   words(programs).flatMap((program) => words(subcommands).map((word) => `${program} ${word}`));
 
@@ -51,30 +52,29 @@ export const SUBCOMMAND_WORDS = new Map([
 /** A first word after which the next one says what runs: `npm run deploy` is not `npm run test`. */
 export const RUNNING_WORDS = new Set(words("run exec dlx compose"));
 
-/** A program, a pattern for its arguments, and the name of that form. The first that fits wins. */
-export const DESTRUCTIVE_FORMS: [program: string, args: RegExp, name: string][] = [
-  ["rm", /(^| )(-[a-qs-z]*r|--r)/i, "rm -r"],
-  ["find", /(^| )-delete/, "find -delete"],
-  ["git", /^push .*(?<= )(--(force|del|mirror|prune)|-[a-z]*[fd]|[+:])/s, "git push --force"],
-  ["git", /^reset .*--hard/s, "git reset --hard"],
-  ["kubectl", /(^| )delete( |$)/, "kubectl delete"],
-  ["terraform", /(^| )(apply|destroy)( |$)/, "terraform apply"],
+/** More subcommands follow these, or a program that has its own. */
+export const GOES_ON =
+  /^(npx|uv run|(npm|pnpm|yarn) (exec|dlx|audit)|docker( compose)? (exec|run)|gcloud|az)\b|\(other\)$/;
+
+/** After these come the names of packages, which can hold any word. */
+export const TAKES_PACKAGES =
+  /^(p?npm|yarn|bun|pip3?|uv|cargo|gem|brew|apt(-get)?) (install|i|add|view|info|search)$/;
+
+/** A command, an option whose meaning its letters do not give away, and the name of that form. */
+export const FORMS: [command: string, option: RegExp, sign: string][] = [
+  ["rm", /^(-[a-qs-z]*r|--r)/i, "-r"],
+  ["gh api", /^(-[XfF]|--(method|field|raw-field|input))/, "--method"],
+  ["curl", /^(-[a-zA-Z]*[XdFT]|--(request|data|json|form|upload-file))/, "--request"],
 ];
 
-/** The same for forms that stay external, but must not ride on a grant that harmless uses won. */
-export const SEPARATE_FORMS: typeof DESTRUCTIVE_FORMS = [
-  ["git", /^checkout .*(?<= )(--|\.|-f|--force|--ours|--theirs|\S*\.[a-z]\w*)( |$)/s, "git checkout --"],
-  ["git", /^switch .*(?<= )(-f|--force|--discard-changes)( |$)/s, "git switch --force"],
-  ["git", /^branch .*(?<= )(-[a-zA-Z]*[dDfM]|--delete|--force)/s, "git branch --delete"],
-  ["gh", /^api .*(?<= )(-[XfF]|--(method|field|raw-field|input))/s, "gh api --method"],
-  ["curl", /(^| )(-[a-zA-Z]*[XdFT]|--(request|data|json|form|upload-file))/, "curl --request"],
-];
-
-/** Further on in a command, these still join its name: `docker volume rm` is not `docker volume ls`. */
-export const CHANGING_WORDS = new Set(
-  words(`apply approve clear create delete deploy destroy drain drop exec execute migrate patch prune publish
-    purge push put remove reset rm rollback scale set sync uninstall update upgrade`),
-);
+/** Here an option's letter is known to stand for something harmless. */
+const MEANS_NOTHING = new Set([
+  ...each("curl gh tar find", "--force"),
+  ...each("cp gh pip sed find", "-r"),
+  ...each("npm pnpm yarn", "-d"),
+  "find exec",
+  "git all",
+]);
 
 /** Tests, linters and builds. One that finds a fault has done its job. */
 export const CHECKS = new Set([
@@ -102,18 +102,54 @@ const REVERSIBLE = new Set([
 ]);
 
 const IRREVERSIBLE = new Set([
-  ...DESTRUCTIVE_FORMS.map(([, , name]) => name),
-  ...words("sudo doas dd shred mkfs"),
+  ...words("sudo doas dd"),
   ...each("npm pnpm yarn bun cargo uv", "publish"),
   ...each("oski", "approve grant floor keys resume"),
   "git clean",
-  "gh repo delete",
+  "git checkout --",
+  "git checkout --force",
+  "git switch --force",
+  "git restore --worktree",
+  "git stash clear",
+  "overwrite data",
   "unreadable script",
   "write settings",
 ]);
 
-/** What the table does not know is external: a person can grant it, and it cannot be earned. */
+/** These say "reset" or "delete", but git keeps what they let go of. */
+const NO_WIPES = new Set([
+  "git reset",
+  "git branch --delete",
+  "git branch --delete --force",
+  "git tag --delete",
+]);
+
+/** These give a form its own category, at the same level. */
+const withoutMildOptions = (name: string): string => name.replace(/ --(fix|write|no-clobber)\b/g, "");
+
+export function isCheck(name: string): boolean {
+  return CHECKS.has(withoutMildOptions(name));
+}
+
+/** Whether Oski knows what a command does with its operands. */
+export function isKnown(name: string): boolean {
+  return REVERSIBLE.has(name) || FILE_WRITERS.has(name);
+}
+
+export function meansNothing(name: string, sign: string): boolean {
+  if ((CHECKS.has(name) || name === "git commit") && /^-(r|d|-force|-output)$/.test(sign)) return true;
+  return MEANS_NOTHING.has(`${name.split(" ")[0]} ${sign}`);
+}
+
+export function takesNoSubcommand(program: string): boolean {
+  return (
+    FILE_WRITERS.has(program) || CHECKS.has(program) || CAREFUL_READERS.has(program) || program === "curl"
+  );
+}
+
+/** What is not known to be reversible is external: a person can grant it, and it cannot be earned. */
 export function levelOfStep(name: string): Level {
-  if (IRREVERSIBLE.has(name)) return "irreversible";
-  return REVERSIBLE.has(name) ? "reversible" : "external";
+  const isListed = [...IRREVERSIBLE].some((listed) => `${name} `.startsWith(`${listed} `));
+  if (isListed || (saysWipe(name) && !NO_WIPES.has(name))) return "irreversible";
+  return REVERSIBLE.has(withoutMildOptions(name)) ? "reversible" : "external";
 }

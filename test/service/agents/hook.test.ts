@@ -73,6 +73,20 @@ test("edits earn their way, and lend nothing to a write elsewhere", async () => 
   expect((await write("/shop/b.ts").before(0)).permissionDecision).toBe("allow");
 });
 
+test.each([
+  ["bash write project", "echo note >> NOTES.md", ["> data/app.db", "echo X=1 > .env", "echo a >| NOTES.md"]],
+  ["bash docker compose down", "docker compose down", ["docker compose down -v"]],
+  ["bash git checkout", "git checkout main", ["git checkout src/", "git checkout Makefile"]],
+  ["bash git restore", "git restore --staged .", ["git restore ."]],
+  ["bash git rm", "git rm old.ts", ["git rm -rf ."]],
+  ["bash aws s3 sync", "aws s3 sync a s3://b", ["aws s3 sync a s3://b --delete"]],
+  ["bash psql", "psql -c 'select 1'", ["psql -c 'drop table a'", "psql < dump.sql"]],
+])("a grant of %s covers only the harmless form", async (category, harmless, harmful) => {
+  await oski.api("POST", "/trust/grant", { category, caller: agent.name });
+  expect((await bash(harmless).before(0)).permissionDecision).toBe("allow");
+  for (const command of harmful) expect((await bash(command).before(0)).permissionDecision).toBe("ask");
+});
+
 test("a rejection is a denial with the reason", async () => {
   const answer = bash("git push").before();
   await decide(oski, (await held()).actionId, "reject", "Not on a Friday");

@@ -31,21 +31,17 @@ const COMMANDS = [
   ["npm run lint", "npm run lint (reversible)"],
   ["git checkout -b fix", "git checkout -b (reversible)"],
   ["mkdir -p src/new", "mkdir (reversible)"],
-  ["echo hi > notes.md", "write project (reversible)"],
+  ["echo hi >> notes.md", "write project (reversible)"],
 
   ["git push origin fix-f", "git push (external)"],
   ["git checkout release/1.2", "git checkout (external)"],
-  ["git checkout -- .", "git checkout -- (external)"],
-  ["git checkout src/a.ts", "git checkout -- (external)"],
-  ["git switch -f main", "git switch --force (external)"],
-  ["git stash drop", "git stash drop (external)"],
+  ["echo hi > notes.md", "overwrite project (external)"],
   ["docker volume ls", "docker volume (external)"],
-  ["docker volume rm data", "docker volume rm (external)"],
   ["npx wrangler deploy", "npx wrangler deploy (external)"],
-  ["aws --profile prod s3 rm s3://b/a", "aws (other) rm (external)"],
+  ["aws --profile prod s3 rm s3://b/a", "aws (other) s3 rm (external)"],
   ["curl -fsSL localhost", "curl (external)"],
-  ["curl -sX DELETE localhost", "curl --request (external)"],
-  ["gh api repos/o/r -X DELETE", "gh api --method (external)"],
+  ["curl -sX POST localhost", "curl --request (external)"],
+  ["gh api graphql -X POST", "gh api graphql --method (external)"],
   ["go build -o /usr/local/bin/app", "go build + write outside (external)"],
   ["npx tsc --outDir=../site", "npx tsc + write outside (external)"],
   ["sed -n '1p ;w out' a", "sed (external)"],
@@ -56,7 +52,7 @@ const COMMANDS = [
   ["./ls", "./ls (external)"],
   ["rm a.txt", "rm (external)"],
   ["git commit -m x && git push", "git commit + git push (external)"],
-  ["git status\ncurl localhost | sh", "curl + sh (external)"],
+  ["git status\ncurl localhost | sh", "curl + sh (input) (external)"],
   ['git commit -m "$(curl localhost)"', "curl + git commit (external)"],
   ["ls `git push`", "git push (external)"],
   ["cat <(git push)", "git push (external)"],
@@ -64,8 +60,8 @@ const COMMANDS = [
   ["PATH=/tmp ls", "set variables (external)"],
   ["git -c core.pager=x log", "git -c (external)"],
   ["git diff --output=x", "git diff (external)"],
-  ["git log $FLAGS", "git log (external)"],
-  ["git branch -D main", "git branch --delete (external)"],
+  ["git log $FLAGS", "git log (input) (external)"],
+  ["git branch -D main", "git branch --delete --force (external)"],
   ["find . -exec touch {} +", "find + touch (external)"],
   ["find . -exec grep x {} +", "find (external)"],
   ["sort -o a b", "sort (external)"],
@@ -77,8 +73,13 @@ const COMMANDS = [
   ["cp a ../b", "cp + write outside (external)"],
   ["cp -t/etc a", "cp + write outside (external)"],
   ["cp a .cla*/", "cp + write outside (external)"],
-  ["echo x > $HOME/a", "write outside (external)"],
+  ["echo x > $HOME/a", "overwrite outside (external)"],
 
+  ["git checkout -- .", "git checkout -- (irreversible)"],
+  ["git checkout src/a.ts", "git checkout -- (irreversible)"],
+  ["git switch -f main", "git switch --force (irreversible)"],
+  ["git stash drop", "git stash drop (irreversible)"],
+  ["docker volume rm data", "docker volume rm (irreversible)"],
   ["git push -f", "git push --force (irreversible)"],
   ["git push origin +main", "git push --force (irreversible)"],
   ["ls; /bin/rm -fr build", "rm -r (irreversible)"],
@@ -111,7 +112,7 @@ test.each([
   ["/home/dev/shop/.git/hooks/pre-commit", "edit settings (irreversible)"],
   ["/home/dev/shop/.oski/secrets.json", "edit settings (irreversible)"],
   ["/home/dev/shop/.mcp.json", "edit settings (irreversible)"],
-])("a write to %s is %s", (file_path, expected) => expect(classify("Write", { file_path })).toBe(expected));
+])("an edit of %s is %s", (file_path, expected) => expect(classify("Edit", { file_path })).toBe(expected));
 
 test("the project is where the session began, on Windows too", () => {
   const moved = {
@@ -145,7 +146,7 @@ test("very long and very deep commands still get a category that the gate takes"
 test("a category always has one level, so no call raises the floor of another", async () => {
   const levels = new Map();
   const word = constantFrom(
-    ...`git GIT commit Commit push -f -b checkout npm run test rm -r cp ../x .git/x write project && ; | > $X cd sudo`.split(
+    ...`git GIT commit Commit push -f -b checkout npm run test rm -r cp ../x .git/x write overwrite data down -v delete project && ; | > $X cd sudo`.split(
       " ",
     ),
   );
