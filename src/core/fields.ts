@@ -25,7 +25,11 @@ export function withFields(input: ActionInput, edited: Field[]): ActionInput {
     try {
       return [name, JSON.parse(text)];
     } catch (cause) {
-      throw new Refusal("invalid_input", `${name}: expected JSON`, { cause });
+      throw new Refusal(
+        "invalid_input",
+        `${name} must be written as JSON. Check its quotes, commas and brackets.`,
+        { cause },
+      );
     }
   });
   return Object.fromEntries(entries);

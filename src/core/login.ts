@@ -9,4 +9,6 @@ export const loginClaims = z.object({
   person: z.string(),
   next: z.string(),
   nonce: z.string(),
+  /** A sign-out ends the links that were made before it. */
+  madeAt: z.number(),
 });

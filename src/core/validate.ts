@@ -9,6 +9,7 @@ export function describeIssues(error: z.ZodError): string {
 
 export function validate<Output>(schema: z.ZodType<Output>, input: unknown): Output {
   const parsed = schema.safeParse(input);
-  if (!parsed.success) throw new Refusal("invalid_input", describeIssues(parsed.error));
+  if (!parsed.success)
+    throw new Refusal("invalid_input", describeIssues(parsed.error), { cause: parsed.error });
   return parsed.data;
 }

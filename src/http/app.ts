@@ -7,6 +7,7 @@ import { agentRoutes } from "./agents/index.ts";
 import { apiRoutes } from "./api/index.ts";
 import type { App } from "./context.ts";
 import { oauthRoutes } from "./oauth.ts";
+import { showMissingPage } from "./pages/failure.tsx";
 import { pageRoutes } from "./pages/index.ts";
 import { slackRoutes } from "./slack.ts";
 
@@ -30,7 +31,11 @@ export const app = new Hono<App>()
   .route("/", agentRoutes)
   .route("/api/v1", apiRoutes)
   .route("/", pageRoutes)
-  .notFound((c) => refuse(new Refusal("not_found", `There is no route ${c.req.method} ${c.req.path}.`)))
+  .notFound((c) =>
+    c.req.header("sec-fetch-dest") === "document"
+      ? showMissingPage(c)
+      : refuse(new Refusal("not_found", `There is no route ${c.req.method} ${c.req.path}.`)),
+  )
   .onError((error, c) => {
     if (error instanceof HTTPException) return error.getResponse();
     const isExpected = error instanceof Refusal && error.code !== "misconfigured";

@@ -3,11 +3,14 @@ import type { Principal } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Env, InputOf, OperationName, OutputOf } from "../team/protocol.ts";
+import type { Visit } from "../team/visit.ts";
 
 /** Who is asking, and of which team. */
 export interface Caller {
   teamId: string;
   principal: Principal;
+  /** Set by the pages. */
+  visit?: Visit;
 }
 
 export interface App {
@@ -32,6 +35,7 @@ export async function askUnchecked(
     name,
     input,
     originOf(c),
+    caller.visit,
   );
   if (!outcome.ok) throw new Refusal(outcome.code, outcome.message);
   return outcome.value;

@@ -7,6 +7,7 @@ import type { SlackEvent } from "../slack/events.ts";
 import type { Removal } from "../slack/installs.ts";
 import type { Interaction, InteractionReply } from "../slack/interactions.ts";
 import type { operations } from "./operations/index.ts";
+import type { Visit } from "./visit.ts";
 
 type Operations = typeof operations;
 export type OperationName = keyof Operations;
@@ -23,7 +24,10 @@ export interface TeamApi {
     name: OperationName,
     input: unknown,
     origin: string,
+    visit?: Visit,
   ): Promise<Outcome<unknown>>;
+  /** No operation, since it must work whatever Slack or the person's rights say. */
+  signOut(principal: Principal, signInId: string): Promise<void>;
   /** Returns once the event is stored and the alarm is set. False if the team does not serve that workspace. */
   receive(event: SlackEvent, workspaceId: string, origin: string): Promise<boolean>;
   /** False if the team does not serve that workspace. */

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import type { AgentContext, Deployment } from "../agent/context.ts";
 import type { Principal } from "../core/actor.ts";
 import { HOME_TEAM } from "../core/ids.ts";
+import { inPlainWords } from "../core/plain-words.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { parseSettings, secretsIn } from "../core/settings.ts";
 import { flushAudit } from "../db/audit.ts";
@@ -11,6 +12,7 @@ import type { Install } from "../db/installs.ts";
 import { requeueInterruptedJobs } from "../db/jobs.ts";
 import { getMeta, setMeta } from "../db/meta.ts";
 import { migrateTeamDatabase, openTeamDatabase } from "../db/migrate.ts";
+import { endSignIn, requireSignIn } from "../db/sign-ins.ts";
 import { Signals } from "../db/signals.ts";
 import { explainSlackError } from "../slack/client.ts";
 import type { SlackEvent } from "../slack/events.ts";
@@ -30,6 +32,7 @@ import { type Duty, oneAtATime, Pump } from "./pump.ts";
 import { receive } from "./slack/inbox.ts";
 import { interact } from "./slack/interactions.ts";
 import { upkeep } from "./upkeep.ts";
+import { oncePerForm, type Visit } from "./visit.ts";
 
 /** An alarm can wake the object without its name, so the name is stored. */
 function teamIdOf({ id, storage }: DurableObjectState): string {
@@ -126,18 +129,28 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     name: OperationName,
     input: unknown,
     origin: string,
+    visit?: Visit,
   ): Promise<Outcome<unknown>> {
     this.#greet(origin);
     try {
+      if (visit?.signInId) requireSignIn(this.#team, visit.signInId);
       checkAvailable(this.#team, name);
       const actor = principal.kind === "key" ? principal : await requireActor(this.#team, principal.id);
-      return { ok: true, value: await performUnchecked(this.#team, actor, operations[name], input) };
+      const operation = visit?.formKey
+        ? oncePerForm(operations[name], name, visit.formKey)
+        : operations[name];
+      return { ok: true, value: await performUnchecked(this.#team, actor, operation, input) };
     } catch (error) {
-      if (error instanceof Refusal) return { ok: false, code: error.code, message: error.message };
+      if (error instanceof Refusal)
+        return { ok: false, code: error.code, message: visit ? inPlainWords(error) : error.message };
       log(this.#team, "operation.failed", { operation: name, error: messageOf(error) });
       const cause = explainSlackError(error) ? "Slack did not answer" : "Something failed inside Oski";
       return { ok: false, code: "unavailable", message: `${cause}. Try again; the log has the cause.` };
     }
+  }
+
+  async signOut(principal: Principal, signInId: string): Promise<void> {
+    endSignIn(this.#team, signInId, principal.id);
   }
 
   async receive(event: SlackEvent, workspaceId: string, origin: string): Promise<boolean> {

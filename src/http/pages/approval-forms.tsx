@@ -2,7 +2,8 @@
 import type { FC } from "hono/jsx";
 import { toFields } from "../../core/fields.ts";
 import type { OutputOf } from "../../team/protocol.ts";
-import { Card, Form, Press, TextArea } from "./parts.tsx";
+import { Form, Press } from "./form.tsx";
+import { Card, TextArea } from "./parts.tsx";
 
 export type Approval = OutputOf<"approvalPage">;
 
@@ -18,7 +19,7 @@ function rowsFor(text: string): number {
 /** It stands in place of Approve, so that no one approves the old text with new text on their screen. */
 export const EditForm: FC<Props> = ({ approval: { action }, typed }) => (
   <Card title="Edit">
-    <Form intent="edit" values={{ version: action.version }} class="stack">
+    <Form intent="edit" version={action.version} class="stack">
       {toFields(action.input).map(({ name, text }, index) => {
         const value = typed?.getAll("text")[index] ?? text;
         return <TextArea label={name} name="text" value={value} rows={rowsFor(value)} class="code" />;
@@ -47,7 +48,7 @@ const Decide: FC<Props> = ({ approval: { action, quorum }, typed }) => (
       )
     }
   >
-    <Form intent="approve" values={{ version: action.version }} class="stack">
+    <Form intent="approve" version={action.version} class="stack">
       {action.verdict === "escalate" && (
         <label class="check">
           <input type="checkbox" name="confirmed" required />I have read all of this {action.level} action,
@@ -64,7 +65,7 @@ const Decide: FC<Props> = ({ approval: { action, quorum }, typed }) => (
       </div>
     </Form>
     <hr />
-    <Form intent="reject" values={{ version: action.version }} class="stack">
+    <Form intent="reject" version={action.version} class="stack">
       <TextArea label="Reason for rejecting (optional)" name="reason" value={typed?.get("reason")} rows={2} />
       <div class="row">
         <button class="danger" type="submit">

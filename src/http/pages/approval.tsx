@@ -7,7 +7,7 @@ import { ActionBadge } from "./action-list.tsx";
 import { type Approval, Choices, EditForm } from "./approval-forms.tsx";
 import { Gauge } from "./charts.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, linkTo, numberOf, type PageContext, textOf } from "./page.ts";
+import { definePage, numberOf, type PageContext, textOf } from "./page.ts";
 import { Byline, Card, Facts, Time } from "./parts.tsx";
 import { Diff, Fields, reveal } from "./text.tsx";
 
@@ -133,26 +133,41 @@ export const approvalPage = definePage("/approvals/:id", {
     );
   },
   forms: {
-    approve: (c, form) => ask(c, "approveShown", { ...shownIn(c, form), isConfirmed: form.has("confirmed") }),
-    reject: (c, form) =>
-      ask(c, "decideAction", { ...shownIn(c, form), decision: "reject", reason: textOf(form, "reason") }),
+    async approve(c, form) {
+      const shown = shownIn(c, form);
+      await ask(c, "approveShown", { ...shown, isConfirmed: form.has("confirmed") });
+      return { done: shown.version > 1 ? `You approved version ${shown.version}.` : "You approved it." };
+    },
+    async reject(c, form) {
+      await ask(c, "decideAction", {
+        ...shownIn(c, form),
+        decision: "reject",
+        reason: textOf(form, "reason"),
+      });
+      return { done: "You rejected it. It will not run." };
+    },
     async edit(c, form) {
       const { isChanged } = await ask(c, "editShown", { ...shownIn(c, form), texts: form.getAll("text") });
-      return c.redirect(linkTo(c.req.path, { done: isChanged ? "edit" : "same" }), 303);
+      return {
+        done: isChanged ? "You saved a new version. Read it through, then decide." : "Nothing was changed.",
+        next: c.req.path,
+      };
     },
-    undo: (c) => ask(c, "undoAction", idOf(c)),
-    wrong: (c) => ask(c, "markWrong", idOf(c)),
-    happened: (c) => ask(c, "recordOutcome", { ...idOf(c), success: true }),
-    "did-not-happen": (c) => ask(c, "recordOutcome", { ...idOf(c), success: false }),
-  },
-  done: {
-    approve: "Your approval is recorded.",
-    reject: "Rejected. It will not run.",
-    edit: "Saved as a new version. Read it through, then decide.",
-    same: "Nothing was changed.",
-    undo: "Undone.",
-    wrong: "Marked wrong. The category is on probation.",
-    happened: "Recorded as done.",
-    "did-not-happen": "Recorded as failed.",
+    async undo(c) {
+      await ask(c, "undoAction", idOf(c));
+      return { done: "You undid it." };
+    },
+    async wrong(c) {
+      await ask(c, "markWrong", idOf(c));
+      return { done: "You marked it wrong, which put its category on probation." };
+    },
+    async happened(c) {
+      await ask(c, "recordOutcome", { ...idOf(c), success: true });
+      return { done: "You recorded it as done." };
+    },
+    async "did-not-happen"(c) {
+      await ask(c, "recordOutcome", { ...idOf(c), success: false });
+      return { done: "You recorded it as failed." };
+    },
   },
 });

@@ -6,10 +6,11 @@ import type { OutputOf } from "../../team/protocol.ts";
 import { toAuditLine } from "../api/raw.ts";
 import { type App, ask } from "../context.ts";
 import { toStream } from "../stream.ts";
+import { Press } from "./form.tsx";
 import { requireSession } from "./guards.ts";
 import { Layout } from "./layout.tsx";
 import { cursorOf, definePage, linkTo, type PageContext } from "./page.ts";
-import { Byline, Card, Empty, Input, List, More, Press, Time } from "./parts.tsx";
+import { Byline, Card, Empty, Input, List, More, Time } from "./parts.tsx";
 import { Exact } from "./text.tsx";
 
 type Audit = OutputOf<"auditPage">;
@@ -90,11 +91,18 @@ export const auditPage = definePage("/audit", {
   },
   forms: {
     async verify(c) {
-      const { problem } = await ask(c, "verifyAudit", {});
+      // A check changes nothing, so a repeat looks again.
+      const { caller } = c.var;
+      const { problem } = await ask(
+        c,
+        "verifyAudit",
+        {},
+        { ...caller, visit: { ...caller.visit, formKey: undefined } },
+      );
       if (problem) throw new Refusal("conflict", `The log is not whole. ${problem}`);
+      return { done: "The log is whole: no row was changed or removed." };
     },
   },
-  done: { verify: "The log is whole: no row was changed or removed." },
 });
 
 async function* exportLines(

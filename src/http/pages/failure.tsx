@@ -1,28 +1,29 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import { writeLog } from "../../core/log.ts";
-import { messageOf, Refusal } from "../../core/refusal.ts";
-import { secretsIn } from "../../core/settings.ts";
-import { BarePage } from "./layout.tsx";
-import { type PageContext, render } from "./page.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { setPageHeaders, signInPathFor } from "./guards.ts";
+import { BarePage, SignOut } from "./layout.tsx";
+import { type PageContext, render, toRefusal } from "./page.ts";
 
 export function showFailure(error: Error, c: PageContext): Response | Promise<Response> {
-  const refusal =
-    error instanceof Refusal
-      ? error
-      : new Refusal("unavailable", "Oski could not show this page. Try again.");
-  if (refusal !== error)
-    writeLog("page.failed", { path: c.req.path, error: messageOf(error) }, secretsIn(c.env));
+  const refusal = toRefusal(c, error);
+  if (refusal.code === "unauthorized") return c.redirect(signInPathFor(c), 303);
   return render(
     c,
     <BarePage
       title={refusal.code === "not_found" ? "Not found" : "That did not work"}
       problem={refusal.message}
     >
-      <p class="row">
+      <div class="row">
         <a href="/">Go to the console</a>
         <a href="/login">Sign in as someone else</a>
-      </p>
+        <SignOut />
+      </div>
     </BarePage>,
     refusal,
   );
+}
+
+export function showMissingPage(c: PageContext): Response | Promise<Response> {
+  setPageHeaders(c);
+  return showFailure(new Refusal("not_found", "There is no page at this address."), c);
 }

@@ -1,15 +1,15 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import { Refusal } from "../../core/refusal.ts";
+import { clip } from "../../core/text.ts";
 import type { OutputOf } from "../../team/protocol.ts";
-import { type App, ask } from "../context.ts";
-import { requireSession } from "./guards.ts";
+import { ask } from "../context.ts";
+import { Form } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, linkTo } from "./page.ts";
+import { definePage, linkTo, textOf } from "./page.ts";
 import { Card, Empty, Input, Item, List, More, Time } from "./parts.tsx";
 
-export const UPLOAD_PATH = "/files/upload";
+export const UPLOAD_PATH = "/files";
 
 function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
@@ -80,8 +80,9 @@ export const filesPage = definePage("/files", {
           <More href={next !== null && linkTo("/files", { after: next })} label="More files" />
         </Card>
         {viewer.isAdmin && (
-          <form class="card" method="post" action={UPLOAD_PATH} enctype="multipart/form-data">
+          <Form intent="upload" class="card" enctype="multipart/form-data">
             <div class="grid">
+              <Input label="Folder (optional)" name="folder" value={feedback.typed?.get("folder")} />
               <Input
                 label="A file to upload"
                 name="file"
@@ -89,34 +90,26 @@ export const filesPage = definePage("/files", {
                 hint="It replaces a file of the same name."
                 required
               />
-              <Input label="Into the folder (optional)" name="folder" />
             </div>
             <div class="row">
               <button class="primary" type="submit">
                 Upload
               </button>
             </div>
-          </form>
+          </Form>
         )}
       </Layout>
     );
   },
-  done: {
-    upload: "The file is uploaded.",
-    unreadable: "The file is uploaded, but its text cannot be searched. Any search says why.",
+  forms: {
+    async upload(c, form, file) {
+      if (!file) throw new Refusal("invalid_input", "Choose a file to upload.");
+      const folders = textOf(form, "folder").trim().split("/").filter(Boolean);
+      const { path, warning } = await ask(c, "putFile", {
+        path: [...folders, file.name].join("/"),
+        body: file.bytes,
+      });
+      return { done: `You uploaded ${clip(path, 200)}. ${clip(warning ?? "", 400)}`.trim() };
+    },
   },
-});
-
-export const uploadRoute = new Hono<App>().post(UPLOAD_PATH, requireSession, async (c) => {
-  const { file, folder } = await c.req.parseBody();
-  if (!(file instanceof File) || !file.name) throw new Refusal("invalid_input", "Choose a file to upload.");
-  const path = [
-    ...String(folder ?? "")
-      .trim()
-      .split("/")
-      .filter(Boolean),
-    file.name,
-  ].join("/");
-  const { warning } = await ask(c, "putFile", { path, body: new Uint8Array(await file.arrayBuffer()) });
-  return c.redirect(`/files?done=${warning ? "unreadable" : "upload"}`, 303);
 });

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Context } from "hono";
 import { createMiddleware } from "hono/factory";
 import { Refusal } from "../../core/refusal.ts";
 import { type App, originOf } from "../context.ts";
@@ -22,9 +23,13 @@ const HEADERS = {
   "x-robots-tag": "noindex",
 };
 
+export function setPageHeaders(c: Context<App>): void {
+  for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
+}
+
 export const protectPage = createMiddleware<App>(async (c, next) => {
   await next();
-  for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
+  setPageHeaders(c);
 });
 
 /** Hono's own CSRF check lets other content types than a form's through. This one holds for every POST. */
@@ -38,13 +43,15 @@ export const requireOwnForm = createMiddleware<App>(async (c, next) => {
   await next();
 });
 
+export function signInPathFor(c: Context<App>): string {
+  const { pathname, search } = new URL(c.req.url);
+  return `/login?${new URLSearchParams({ next: pathname + search })}`;
+}
+
 /** It asks the team nothing, so a stranger gets the same answer whether or not something exists. */
 export const requireSession = createMiddleware<App>(async (c, next) => {
   const caller = await readSession(c);
-  if (!caller) {
-    const { pathname, search } = new URL(c.req.url);
-    return c.redirect(`/login?${new URLSearchParams({ next: pathname + search })}`, 303);
-  }
+  if (!caller) return c.redirect(signInPathFor(c), 303);
   c.set("caller", caller);
   await next();
 });

@@ -1,13 +1,13 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import { sha256 } from "../../core/hash.ts";
 import { formatUsd } from "../../core/prices.ts";
 import { plural } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { ask } from "../context.ts";
 import { ActionItem } from "./action-list.tsx";
+import { Form } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, textOf } from "./page.ts";
-import { Card, Empty, Form, List, Stat, TextArea } from "./parts.tsx";
+import { Card, Empty, List, Stat, TextArea } from "./parts.tsx";
 import { TaskItem } from "./tasks.tsx";
 
 function formatDuration(ms: number): string {
@@ -26,7 +26,7 @@ export const homePage = definePage("/", {
     return (
       <Layout viewer={viewer} section="/" feedback={feedback}>
         {isPaused && <p class="notice warn">Unattended actions are paused: everything waits for a person.</p>}
-        <Form intent="ask" values={{ nonce: crypto.randomUUID() }} class="card">
+        <Form intent="ask" class="card">
           <TextArea
             label="Ask Oski"
             name="text"
@@ -74,13 +74,8 @@ export const homePage = definePage("/", {
   },
   forms: {
     async ask(c, form) {
-      const text = textOf(form, "text");
-      // A double click makes one task, and going back to ask something else makes another.
-      const task = await ask(c, "createTask", {
-        text,
-        idempotencyKey: sha256(`${form.get("nonce")}:${text}`),
-      });
-      return c.redirect(`/tasks/${task.id}`, 303);
+      const task = await ask(c, "createTask", { text: textOf(form, "text") });
+      return { next: `/tasks/${task.id}` };
     },
   },
 });

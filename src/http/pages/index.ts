@@ -5,7 +5,7 @@ import type { App } from "../context.ts";
 import { approvalPage } from "./approval.tsx";
 import { auditExportRoute, auditPage } from "./audit.tsx";
 import { showFailure } from "./failure.tsx";
-import { filesPage, UPLOAD_PATH, uploadRoute } from "./files.tsx";
+import { filesPage, UPLOAD_PATH } from "./files.tsx";
 import { protectPage, requireOwnForm } from "./guards.ts";
 import { homePage } from "./home.tsx";
 import { inboxPage } from "./inbox.tsx";
@@ -32,7 +32,6 @@ const pages = [
   rulesPage,
   schedulesPage,
   filesPage,
-  uploadRoute,
   toolsPage,
   toolPage,
   keysPage,

@@ -4,9 +4,10 @@ import type { KeyScope } from "../../core/actor.ts";
 import { createKeyInput } from "../../core/api/keys.ts";
 import { validate } from "../../core/validate.ts";
 import { ask } from "../context.ts";
+import { Form, Press } from "./form.tsx";
 import { BarePage, Layout } from "./layout.tsx";
 import { definePage, type PageContext, render, textOf } from "./page.ts";
-import { Badge, Card, Empty, Form, Input, Item, List, Press, Time } from "./parts.tsx";
+import { Badge, Card, Empty, Input, Item, List, Time } from "./parts.tsx";
 import { Exact } from "./text.tsx";
 
 const SCOPES: [KeyScope, string][] = [
@@ -20,11 +21,13 @@ function mayCreate(c: PageContext, scope: KeyScope): boolean {
 }
 
 /** It asks the team nothing more, since a failure now would lose the key. */
-function showNewKey(key: string): Child {
+function showNewKey(key: string, workspace: string): Child {
   return (
     <BarePage title="Copy the new key">
       <Card>
-        <p>Oski keeps only its hash, so it is shown this once.</p>
+        <p>
+          This key is for <bdi>{workspace}</bdi>. Oski keeps only its hash, so it is shown this once.
+        </p>
         <Exact text={key} />
         <a href="/keys">Back to the keys</a>
       </Card>
@@ -57,7 +60,7 @@ export const keysPage = definePage("/keys", {
             <Empty title="No keys yet">Give each agent its own: trust belongs to a key's name.</Empty>
           </List>
         </Card>
-        <Form intent="create" class="card">
+        <Form intent="create" values={{ workspace: viewer.workspace }} class="card">
           <div class="grid">
             <Input
               label="Name of a new key"
@@ -89,9 +92,11 @@ export const keysPage = definePage("/keys", {
   forms: {
     async create(c, form) {
       const wanted = validate(createKeyInput, { name: form.get("name"), scope: form.get("scope") });
-      return render(c, showNewKey((await ask(c, "createKey", wanted)).key));
+      return render(c, showNewKey((await ask(c, "createKey", wanted)).key, textOf(form, "workspace")));
     },
-    revoke: (c, form) => ask(c, "revokeKey", { id: textOf(form, "id") }),
+    async revoke(c, form) {
+      const { name } = await ask(c, "revokeKey", { id: textOf(form, "id") });
+      return { done: `You revoked the key ${name}.` };
+    },
   },
-  done: { revoke: "The key no longer works." },
 });

@@ -1,6 +1,7 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { Viewer } from "../../team/operations/console-page.ts";
+import { FormOwner, Press } from "./form.tsx";
 import type { Feedback } from "./page.ts";
 import { STYLE } from "./style.ts";
 
@@ -34,12 +35,13 @@ const Document: FC<PropsWithChildren<{ title: string }>> = ({ title, children })
   </html>
 );
 
-const Notices: FC<Feedback> = ({ done, problem }) => (
+const Notices: FC<Feedback> = ({ done, undo, problem }) => (
   <>
     {done && (
-      <p class="notice good" role="status">
-        {done}
-      </p>
+      <div class="notice good row" role="status">
+        <p>{done}</p>
+        {undo && <Press {...undo} label="Undo" class="small" />}
+      </div>
     )}
     {problem && (
       <p class="notice bad" role="alert">
@@ -49,6 +51,15 @@ const Notices: FC<Feedback> = ({ done, problem }) => (
   </>
 );
 
+/** It has no identity, since it must work from any tab and on any failure's page. */
+export const SignOut: FC = () => (
+  <form method="post" action="/logout">
+    <button class="small" type="submit">
+      Sign out
+    </button>
+  </form>
+);
+
 /** For sign-in and errors, where it is not known who is reading. */
 export const BarePage: FC<PropsWithChildren<{ title: string; problem?: string }>> = ({
   title,
@@ -56,7 +67,7 @@ export const BarePage: FC<PropsWithChildren<{ title: string; problem?: string }>
   children,
 }) => (
   <Document title={title}>
-    <main class="alone">
+    <main class={problem ? "alone settling" : "alone"}>
       <h1>{title}</h1>
       <Notices problem={problem} />
       {children}
@@ -76,7 +87,7 @@ interface LayoutProps {
 export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
   const { viewer, section, feedback, title = ALL_SECTIONS[section], lead, children } = props;
   return (
-    <Document title={title}>
+    <Document title={`${title} · ${viewer.workspace}`}>
       <a class="skip" href="#main">
         Skip to the content
       </a>
@@ -92,22 +103,26 @@ export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
               </a>
             ))}
           </nav>
-          <form class="who" method="post" action="/logout">
+          <div class="who">
             <small>
+              <b>
+                <bdi>{viewer.workspace}</bdi>
+              </b>
+              <br />
               Signed in as <bdi>{viewer.name}</bdi>
             </small>
-            <button class="small" type="submit">
-              Sign out
-            </button>
-          </form>
+            <SignOut />
+          </div>
         </header>
-        <main id="main">
+        <main id="main" class={feedback.followsForm ? "settling" : undefined}>
           <div class="tight">
             <h1>{title}</h1>
             {lead && <div class="soft">{lead}</div>}
           </div>
-          <Notices {...feedback} />
-          {children}
+          <FormOwner.Provider value={{ team: viewer.team, person: viewer.id }}>
+            <Notices {...feedback} />
+            {children}
+          </FormOwner.Provider>
         </main>
       </div>
     </Document>

@@ -1,6 +1,7 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
+import type { z } from "zod";
 import { OPERATOR } from "../../core/actor.ts";
 import { isSameSecret } from "../../core/hash.ts";
 import { HOME_TEAM } from "../../core/ids.ts";
@@ -8,13 +9,17 @@ import { loginClaims } from "../../core/login.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { readToken } from "../../core/tokens.ts";
 import { type App, ask, type Caller } from "../context.ts";
+import { Hidden } from "./form.tsx";
 import { BarePage } from "./layout.tsx";
-import { type PageContext, readForm, render } from "./page.ts";
+import { redirectWith } from "./notice.ts";
+import { type PageContext, render } from "./page.ts";
 import { Card, Input } from "./parts.tsx";
-import { endSession, startSession } from "./session.ts";
+import { readForm } from "./read-form.ts";
+import { endSession, readSession, startSession } from "./session.ts";
 
 interface SignIn {
   caller: Caller;
+  id: string;
   next: string;
 }
 
@@ -26,24 +31,30 @@ function toLocalPath(next: string): string {
     : "/";
 }
 
-async function readLink(c: PageContext, token: string): Promise<SignIn & { nonce: string }> {
+async function readLink(c: PageContext, token: string): Promise<z.output<typeof loginClaims>> {
   const claims = await readToken(c.var.settings, "login", token, loginClaims);
   if (!claims)
     throw new Refusal("unauthorized", "This link has expired or is not whole. Links last ten minutes.");
-  return { ...claims, caller: { teamId: claims.team, principal: { kind: "person", id: claims.person } } };
+  return claims;
 }
 
-async function identify(c: PageContext, form: URLSearchParams): Promise<SignIn> {
-  const token = form.get("token");
-  if (token) {
-    const link = await readLink(c, token);
-    await ask(c, "claimLoginLink", { nonce: link.nonce }, link.caller);
-    return link;
-  }
+async function signInByLink(c: PageContext, token: string, once: string | null): Promise<SignIn> {
+  const { team, person, next, nonce, madeAt } = await readLink(c, token);
+  // A second tap on Continue has the first one's key. Someone else with the link does not.
+  const visit = { formKey: once ? `${nonce}:${once}` : undefined };
+  const caller: Caller = { teamId: team, principal: { kind: "person", id: person }, visit };
+  const hasUsedIt = (await readSession(c))?.visit?.signInId === nonce;
+  if (!hasUsedIt) await ask(c, "claimLoginLink", { nonce, madeAt }, caller);
+  return { caller, id: nonce, next };
+}
+
+async function signInByToken(c: PageContext, form: URLSearchParams): Promise<SignIn> {
   const expected = c.var.settings.OSKI_ADMIN_TOKEN;
   if (!expected || !isSameSecret(form.get("adminToken")?.trim() ?? "", expected))
     throw new Refusal("unauthorized", "That is not the admin token.");
-  return { caller: { teamId: HOME_TEAM, principal: OPERATOR }, next: form.get("next") ?? "/" };
+  const [caller, id] = [{ teamId: HOME_TEAM, principal: OPERATOR }, crypto.randomUUID()];
+  await ask(c, "signInOperator", { id }, caller);
+  return { caller, id, next: form.get("next") ?? "/" };
 }
 
 const Ways: FC<{ next?: string | null; problem?: string }> = ({ next, problem }) => (
@@ -88,7 +99,7 @@ const Continue: FC<{ token: string }> = ({ token }) => (
   <BarePage title="Sign in to Oski">
     <form class="card" method="post" action="/login">
       <p>This link signs you in as the Slack member who asked for it. It works once.</p>
-      <input type="hidden" name="token" value={token} />
+      <Hidden fields={Object.entries({ token, once: crypto.randomUUID() })} />
       <button class="primary" type="submit" autofocus>
         Continue
       </button>
@@ -112,16 +123,19 @@ export const loginRoutes = new Hono<App>()
     );
   })
   .post("/login", async (c) => {
-    const form = await readForm(c);
+    const { fields: form } = await readForm(c);
+    const token = form.get("token");
     try {
-      const { caller, next } = await identify(c, form);
-      await startSession(c, caller);
-      return c.redirect(toLocalPath(next), 303);
+      const { caller, id, next } = await (token
+        ? signInByLink(c, token, form.get("once"))
+        : signInByToken(c, form));
+      await startSession(c, caller, id);
+      return await redirectWith(c, toLocalPath(next), {});
     } catch (error) {
       return offerAgain(c, error, form.get("next"));
     }
   })
-  .post("/logout", (c) => {
-    endSession(c);
+  .post("/logout", async (c) => {
+    await endSession(c);
     return c.redirect("/login", 303);
   });

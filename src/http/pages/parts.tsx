@@ -84,37 +84,6 @@ export const Time: FC<{ at: number | string; viewer: Viewer }> = ({ at, viewer }
   </time>
 );
 
-interface FormProps {
-  intent: string;
-  values?: Record<string, string | number>;
-  class?: string;
-}
-
-/** Posts to the page that it is on. */
-export const Form: FC<PropsWithChildren<FormProps>> = ({ intent, values, children, ...look }) => (
-  <form method="post" {...look}>
-    {Object.entries({ intent, ...values }).map(([name, value]) => (
-      <input type="hidden" name={name} value={value} />
-    ))}
-    {children}
-  </form>
-);
-
-/** A form that is one button. `of` tells a screen reader which row it belongs to. */
-export const Press: FC<FormProps & { label: string; of?: string }> = ({
-  intent,
-  values,
-  label,
-  of,
-  ...look
-}) => (
-  <Form intent={intent} values={values}>
-    <button type="submit" aria-label={of && `${label} ${of}`} {...look}>
-      {label}
-    </button>
-  </Form>
-);
-
 interface FieldProps {
   label: string;
   name: string;

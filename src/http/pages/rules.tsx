@@ -1,8 +1,10 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import { oneLine } from "../../core/text.ts";
 import { ask } from "../context.ts";
+import { Form, Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, numberOf, textOf } from "./page.ts";
-import { Card, Empty, Form, Input, Item, List, Press, Time } from "./parts.tsx";
+import { Card, Empty, Input, Item, List, Time } from "./parts.tsx";
 import { Exact, reveal } from "./text.tsx";
 
 export const rulesPage = definePage("/rules", {
@@ -54,8 +56,17 @@ export const rulesPage = definePage("/rules", {
     );
   },
   forms: {
-    learn: (c, form) => ask(c, "learnRule", { rule: textOf(form, "rule") }),
-    forget: (c, form) => ask(c, "forgetRule", { number: numberOf(form, "number") }),
+    async learn(c, form) {
+      const { number, isNew } = await ask(c, "learnRule", { rule: textOf(form, "rule") });
+      return {
+        done: isNew
+          ? `You taught rule ${number}. Oski follows it from its next task on.`
+          : `Oski had that already, as rule ${number}.`,
+      };
+    },
+    async forget(c, form) {
+      const { number, rule } = await ask(c, "forgetRule", { number: numberOf(form, "number") });
+      return { done: `You had Oski forget rule ${number}: “${oneLine(rule, 120)}”` };
+    },
   },
-  done: { learn: "Oski follows that rule from its next task on.", forget: "The rule is forgotten." },
 });

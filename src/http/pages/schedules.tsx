@@ -1,9 +1,10 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { plural } from "../../core/text.ts";
 import { ask } from "../context.ts";
+import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, numberOf } from "./page.ts";
-import { Card, Empty, Item, List, Press, Time } from "./parts.tsx";
+import { Card, Empty, Item, List, Time } from "./parts.tsx";
 
 export const schedulesPage = definePage("/schedules", {
   async show(c, feedback) {
@@ -56,6 +57,10 @@ export const schedulesPage = definePage("/schedules", {
       </Layout>
     );
   },
-  forms: { remove: (c, form) => ask(c, "unschedule", { number: numberOf(form, "number") }) },
-  done: { remove: "The schedule is removed." },
+  forms: {
+    async remove(c, form) {
+      const { number } = await ask(c, "unschedule", { number: numberOf(form, "number") });
+      return { done: `You removed schedule ${number}.` };
+    },
+  },
 });

@@ -13,8 +13,8 @@ const SESSION_MS = 12 * HOUR_MS;
 
 /** It says who someone is, and nothing of their rights, which the team's object looks up on each use. */
 const sessionClaims = z.union([
-  z.object({ team: z.string(), person: z.string() }),
-  z.object({ team: z.string(), tokenMark: z.string() }),
+  z.object({ id: z.string(), team: z.string(), person: z.string() }),
+  z.object({ id: z.string(), team: z.string(), tokenMark: z.string() }),
 ]);
 
 /** Ties a session to the admin token that opened it. Keyed, so the cookie is no help in guessing the token. */
@@ -23,34 +23,43 @@ function markOfAdminToken(settings: Settings): string {
 }
 
 /** Over HTTPS, `__Host-` keeps a sibling subdomain from planting a session. Plain HTTP cannot have it. */
-function prefixOf(c: Context<App>): "host" | undefined {
+export function cookiePrefixOf(c: Context<App>): "host" | undefined {
   return originOf(c).startsWith("https:") ? "host" : undefined;
 }
 
-export async function startSession(c: Context<App>, { teamId, principal }: Caller): Promise<void> {
+export async function startSession(
+  c: Context<App>,
+  { teamId, principal }: Caller,
+  id: string,
+): Promise<void> {
   const { settings } = c.var;
   const who =
     principal.kind === "person" ? { person: principal.id } : { tokenMark: markOfAdminToken(settings) };
-  setCookie(c, COOKIE, await signToken(settings, "session", { team: teamId, ...who }, SESSION_MS), {
-    prefix: prefixOf(c),
+  setCookie(c, COOKIE, await signToken(settings, "session", { id, team: teamId, ...who }, SESSION_MS), {
+    prefix: cookiePrefixOf(c),
     httpOnly: true,
     // Strict would leave it out when a link is followed from Slack.
     sameSite: "Lax",
     maxAge: SESSION_MS / SECOND_MS,
   });
+  c.set("caller", { teamId, principal, visit: { signInId: id } });
 }
 
-export function endSession(c: Context<App>): void {
-  deleteCookie(c, COOKIE, { prefix: prefixOf(c) });
+/** The cookie goes last: if the team cannot be reached, the person must be able to try again. */
+export async function endSession(c: Context<App>): Promise<void> {
+  const caller = await readSession(c);
+  if (caller?.visit?.signInId)
+    await c.env.TEAM.getByName(caller.teamId).signOut(caller.principal, caller.visit.signInId);
+  deleteCookie(c, COOKIE, { prefix: cookiePrefixOf(c) });
 }
 
+/** Whether the sign-in has been ended is for the team's object to say, in the call that the page makes anyway. */
 export async function readSession(c: Context<App>): Promise<Caller | undefined> {
   const { settings } = c.var;
-  const token = getCookie(c, COOKIE, prefixOf(c));
+  const token = getCookie(c, COOKIE, cookiePrefixOf(c));
   const claims = token && (await readToken(settings, "session", token, sessionClaims));
   if (!claims) return undefined;
-  if ("person" in claims) return { teamId: claims.team, principal: { kind: "person", id: claims.person } };
-  return claims.tokenMark === markOfAdminToken(settings)
-    ? { teamId: claims.team, principal: OPERATOR }
-    : undefined;
+  const signIn = { teamId: claims.team, visit: { signInId: claims.id } };
+  if ("person" in claims) return { ...signIn, principal: { kind: "person", id: claims.person } };
+  return claims.tokenMark === markOfAdminToken(settings) ? { ...signIn, principal: OPERATOR } : undefined;
 }

@@ -1,9 +1,10 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Preferences } from "../../core/api/team.ts";
 import { ask } from "../context.ts";
+import { Form } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, textOf } from "./page.ts";
-import { Form, Input } from "./parts.tsx";
+import { Input } from "./parts.tsx";
 
 const FIELDS: [name: keyof Preferences, label: string, hint: string][] = [
   ["channel", "Channel", "The id of the Slack channel for scheduled results and outside agents' approvals."],
@@ -62,6 +63,10 @@ export const settingsPage = definePage("/settings", {
       </Layout>
     );
   },
-  forms: { save: (c, form) => ask(c, "changeSettings", readPreferences(form)) },
-  done: { save: "The settings are saved." },
+  forms: {
+    async save(c, form) {
+      await ask(c, "changeSettings", readPreferences(form));
+      return { done: "You saved the settings." };
+    },
+  },
 });

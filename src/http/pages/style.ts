@@ -89,6 +89,9 @@ textarea { display: block; resize: vertical; }
 textarea.code { font-family: var(--mono); font-size: .875rem; }
 button, .button { padding-inline: 1.125rem; font-weight: 600; font-size: .9375rem; text-align: center; text-decoration: none; cursor: pointer; }
 :is(button, .button):hover { filter: brightness(.95); }
+/* The page after a form can arrive between the two clicks of a double click, with another button under the pointer. */
+.settling button { animation: settle 1s; }
+@keyframes settle { from, to { pointer-events: none; } }
 .primary { background: var(--accent); border-color: var(--accent); color: var(--on-accent); }
 .danger { color: var(--bad); }
 .small, .small-form :is(select, button) { width: auto; min-height: 2rem; padding: .25rem .75rem; font-size: .875rem; }

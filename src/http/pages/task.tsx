@@ -6,9 +6,10 @@ import { oneLine, plural } from "../../core/text.ts";
 import type { Turn } from "../../team/operations/console-tasks.ts";
 import { ask } from "../context.ts";
 import { ActionItem } from "./action-list.tsx";
+import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage } from "./page.ts";
-import { Byline, Card, Item, List, Press, Time } from "./parts.tsx";
+import { Byline, Card, Item, List, Time } from "./parts.tsx";
 import { TaskBadge } from "./tasks.tsx";
 import { Fields } from "./text.tsx";
 
@@ -105,6 +106,10 @@ export const taskPage = definePage("/tasks/:id", {
       </Layout>
     );
   },
-  forms: { cancel: (c) => ask(c, "cancelTask", { id: c.req.param("id") ?? "" }) },
-  done: { cancel: "The task was stopped." },
+  forms: {
+    async cancel(c) {
+      await ask(c, "cancelTask", { id: c.req.param("id") ?? "" });
+      return { done: "You stopped the task." };
+    },
+  },
 });

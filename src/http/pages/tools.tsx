@@ -3,9 +3,10 @@ import type { FC } from "hono/jsx";
 import type { ToolView } from "../../core/api/tools.ts";
 import { oneLine } from "../../core/text.ts";
 import { ask } from "../context.ts";
+import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, numberOf, type PageContext } from "./page.ts";
-import { Badge, Byline, Card, Facts, Item, List, Press, Time } from "./parts.tsx";
+import { Badge, Byline, Card, Facts, Item, List, Time } from "./parts.tsx";
 import { Exact, reveal } from "./text.tsx";
 
 const SOURCES = [
@@ -111,13 +112,22 @@ export const toolPage = definePage("/tools/:name", {
     );
   },
   forms: {
-    disable: (c) => ask(c, "disableTool", nameOf(c)),
-    enable: (c) => ask(c, "enableTool", nameOf(c)),
-    use: (c, form) => ask(c, "rollBackTool", { ...nameOf(c), version: numberOf(form, "version") }),
-  },
-  done: {
-    disable: "The tool is disabled.",
-    enable: "The tool is live.",
-    use: "That version is the current one.",
+    async disable(c) {
+      await ask(c, "disableTool", nameOf(c));
+      return { done: "You disabled the tool." };
+    },
+    async enable(c) {
+      const { version } = await ask(c, "enableTool", nameOf(c));
+      return { done: `You enabled version ${version}.` };
+    },
+    async use(c, form) {
+      const { version, state } = await ask(c, "rollBackTool", {
+        ...nameOf(c),
+        version: numberOf(form, "version"),
+      });
+      return {
+        done: `You chose version ${version}${state === "live" ? "" : ", and the tool stayed disabled"}.`,
+      };
+    },
   },
 });

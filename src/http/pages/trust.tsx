@@ -2,14 +2,15 @@
 import type { FC } from "hono/jsx";
 import { floorInput } from "../../core/api/team.ts";
 import { LEVELS, OSKI } from "../../core/gate.ts";
-import { plural } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import { validate } from "../../core/validate.ts";
 import type { OutputOf } from "../../team/protocol.ts";
 import { ask } from "../context.ts";
 import { TrustChart } from "./charts.tsx";
+import { Form, Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, linkTo, textOf } from "./page.ts";
-import { Badge, Byline, Card, Empty, Form, More, Press } from "./parts.tsx";
+import { Badge, Byline, Card, Empty, More } from "./parts.tsx";
 
 type Trust = OutputOf<"trustPage">;
 type Category = Trust["categories"][number];
@@ -22,6 +23,10 @@ function toKeyFields({ caller, category }: Category): Record<string, string> {
 function keyIn(form: URLSearchParams): { caller: string; category: string } {
   const key = new URLSearchParams(textOf(form, "key"));
   return { caller: key.get("caller") ?? "", category: key.get("category") ?? "" };
+}
+
+function nameIn(form: URLSearchParams): string {
+  return `“${oneLine(keyIn(form).category, 100)}”`;
 }
 
 const Controls: FC<{ record: Category }> = ({ record }) => {
@@ -116,17 +121,26 @@ export const trustPage = definePage("/trust", {
     );
   },
   forms: {
-    grant: (c, form) => ask(c, "grant", keyIn(form)),
-    revoke: (c, form) => ask(c, "revoke", keyIn(form)),
-    floor: (c, form) =>
-      ask(c, "setFloor", validate(floorInput, { ...keyIn(form), level: form.get("level") })),
-    pause: (c) => ask(c, "pause", {}),
-    resume: (c) => ask(c, "resume", {}),
-  },
-  done: {
-    grant: "Granted. It runs unattended when the supervisor is confident.",
-    revoke: "The grant was taken back.",
-    floor: "The floor is set.",
-    resume: "Unattended actions can run again.",
+    async grant(c, form) {
+      await ask(c, "grant", keyIn(form));
+      return { done: `You granted ${nameIn(form)}.` };
+    },
+    async revoke(c, form) {
+      await ask(c, "revoke", keyIn(form));
+      return { done: `You took back the grant of ${nameIn(form)}.` };
+    },
+    async floor(c, form) {
+      const floor = validate(floorInput, { ...keyIn(form), level: form.get("level") });
+      await ask(c, "setFloor", floor);
+      return { done: `You set the floor of ${nameIn(form)} to ${floor.level}.` };
+    },
+    async pause(c) {
+      await ask(c, "pause", {});
+      return { done: "You paused unattended actions." };
+    },
+    async resume(c) {
+      await ask(c, "resume", {});
+      return { done: "You ended the pause." };
+    },
   },
 });

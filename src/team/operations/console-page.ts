@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AgentContext } from "../../agent/context.ts";
 import { type Access, type Actor, actorId, isAdmin, mayDecide } from "../../core/actor.ts";
+import { workspaceName } from "../workspace-name.ts";
 import { type Operation, operation } from "./operation.ts";
 
 /** What every page needs to know of whoever reads it. */
@@ -10,6 +11,8 @@ export interface Viewer {
   isAdmin: boolean;
   isApprover: boolean;
   timezone: string;
+  team: string;
+  workspace: string;
 }
 
 /** All that one page shows, so that it takes one call to the object. */
@@ -26,6 +29,8 @@ export function pageOperation<Schema extends z.ZodType, Data extends object>(
       isAdmin: isAdmin(actor),
       isApprover: mayDecide(actor, "supervised"),
       timezone: team.settings.OSKI_TIMEZONE,
+      team: team.id,
+      workspace: await workspaceName(team),
     },
   }));
 }

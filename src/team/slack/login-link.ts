@@ -15,6 +15,7 @@ export async function offerLoginLink(team: TeamContext, actor: PersonActor, next
     person: actor.id,
     next,
     nonce: crypto.randomUUID(),
+    madeAt: Date.now(),
   };
   const token = await signToken(team.settings, "login", claims, LOGIN_LINK_MS);
   return `[Open Oski in your browser](${publicUrl(team, `/login?token=${token}`)}). The link signs you in, works once and lasts ten minutes.`;

@@ -21,7 +21,7 @@ test("a new team's pages say what will appear, and members are kept out of the a
 
 test("a double click asks once, and a member sees only their own tasks and spend", async () => {
   const [member, other] = [await signIn(oski, "UMEMBER"), await signIn(oski, "UMEMBER2")];
-  const form = { intent: "ask", nonce: "n", text: "count the invoices" };
+  const form = { intent: "ask", once: "n", text: "count the invoices" };
   const [{ location }, again] = await Promise.all([member.post("/", form), member.post("/", form)]);
   expect(again.location).toBe(location);
   await until(async () => (await member.get(location)).text.includes("Gave the answer"));
@@ -141,14 +141,8 @@ test("rules are taught and forgotten, and a schedule is removed", async () => {
 
 test("an upload keeps its bytes, and members find only what is inside the roots", async () => {
   const [admin, member] = [await signIn(oski, "UADMIN"), await signIn(oski, "UMEMBER")];
-  const upload = async ({ cookie }, folder) => {
-    const body = new FormData();
-    body.set("file", new File(["café\r\nneedle\n"], "menu.txt"));
-    body.set("folder", folder);
-    const headers = { cookie, origin: oski.url };
-    return (await fetch(`${oski.url}/files/upload`, { method: "POST", body, headers, redirect: "manual" }))
-      .status;
-  };
+  const upload = async (visitor, folder) =>
+    (await visitor.upload(new File(["café\r\nneedle\n"], "menu.txt"), folder)).status;
   expect([
     await upload(admin, "/docs/"),
     await upload(admin, "payroll"),
@@ -205,7 +199,7 @@ test("the audit log is filtered by type, actor and local day, and its chain is c
   expect((await operator.get("/audit?until=2001-01-01")).text).toContain("No entries");
   expect((await operator.get("/audit?until=soon")).status).toBe(400);
 
-  expect((await operator.post("/audit", { intent: "verify" })).location).toBe("/audit?done=verify");
+  expect((await operator.press(await operator.get("/audit"), "Check")).text).toContain("The log is whole");
   await oski.d1.prepare("UPDATE audit_log SET actor = 'other' WHERE seq = 2").run();
   expect((await operator.post("/audit", { intent: "verify" })).text).toContain("Row 2 was changed");
 });

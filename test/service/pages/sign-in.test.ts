@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ADMIN_TOKEN, shareOski } from "../../support/index.ts";
-import { actionOf, loginLink, propose, signIn, submit, tokenOf, visit } from "./visitor.ts";
+import { actionOf, loginLink, noticeIn, propose, signIn, submit, tokenOf, visit } from "./visitor.ts";
 
 const oski = shareOski();
 const MINUTE_MS = 60_000;
@@ -38,7 +38,8 @@ test("a stranger cannot tell an action from none, and a link's token is no sessi
     for (const asked of [path, "/approvals/a_0000000000"]) {
       const turnedAway = { status: 303, location: `/login?next=${encodeURIComponent(asked)}`, text: "" };
       expect(await stranger.get(asked)).toMatchObject(turnedAway);
-      expect(await stranger.post(asked, { intent: "approve", version: 1 })).toMatchObject(turnedAway);
+      const posted = await stranger.post(asked, { intent: "approve", version: 1 });
+      expect([posted.status, noticeIn(posted.text)]).toEqual([401, "Your sign-in has ended."]);
     }
   }
   expect((await actionOf(oski, id)).state).toBe("pending");
