@@ -3,6 +3,7 @@ import { getAction, noSuchAction } from "../db/actions.ts";
 import type { TeamContext } from "../db/context.ts";
 import type { Action } from "../db/schema/actions.ts";
 import { isPrivateChannel, membersOf } from "../slack/channels.ts";
+import { explainSlackError } from "../slack/client.ts";
 
 /** Whether an actor may read what was said in a channel. An admin key is the operator's, who holds the data. */
 export async function canSeeChannel(
@@ -20,7 +21,13 @@ export type Sight = "all" | "action" | "none";
 
 export async function sightOf(team: TeamContext, actor: Actor, action: Action): Promise<Sight> {
   if (actor.kind === "key") return isAdmin(actor) || action.caller === actor.name ? "all" : "none";
-  if (!action.isPrivate || (await canSeeChannel(team, actor, action.channel))) return "all";
+  if (!action.isPrivate || actor.saysNo?.channel === action.channel) return "all";
+  const isMember = await canSeeChannel(team, actor, action.channel).catch((error: unknown) => {
+    const isKnownToIt = actor.id === action.requesterId || action.forwardedTo?.includes(actor.id);
+    if (!actor.saysNo || !isKnownToIt || !explainSlackError(error)) throw error;
+    return actor.id === action.requesterId;
+  });
+  if (isMember) return "all";
   return action.forwardedTo?.includes(actor.id) ? "action" : "none";
 }
 

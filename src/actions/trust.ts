@@ -151,10 +151,13 @@ export function raiseFloor(team: TeamContext, actor: string, key: CategoryKey, d
   reviewOpen(team, actor, record);
 }
 
+export const PAUSED_AT_KEY = "paused-at";
+
 export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): void {
   transaction(team, () => {
     setMeta(team, "pausedBy", isPaused ? actorId(actor) : undefined);
     audit(team, isPaused ? "team.paused" : "team.resumed", { actor: actorId(actor) });
+    team.storage.kv.put(PAUSED_AT_KEY, isPaused ? Date.now() : 0);
     if (isPaused) reviewReleased(team, actorId(actor));
   });
 }

@@ -18,6 +18,7 @@ import { validateInput } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
 import { previewOf } from "./propose.ts";
 import { toolOf } from "./run-action.ts";
+import { threadEndOf } from "./thread-end.ts";
 
 const outsideInput = submitInput.pick({ action: true });
 
@@ -61,7 +62,7 @@ export async function editAction(
   if (!needsFreshLook && JSON.stringify(revised.input) === JSON.stringify(shown.input))
     return { action: shown, needsFreshLook };
 
-  const proposal = { ...shown, ...revised, declared: shown.level };
+  const proposal = { ...shown, ...revised, declared: shown.level, thread: threadEndOf(team, shown.taskId) };
   const advice = await consultSupervisor(team, proposal, { kind: "supervisor" });
 
   const current = requireDecidable(team, actor, edit.actionId, edit.version);

@@ -14,6 +14,7 @@ import { isPrivateChannel } from "../slack/channels.ts";
 import { categoryOf } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
 import { endTask } from "./task-state.ts";
+import { threadEndOf } from "./thread-end.ts";
 import type { ActionTool } from "./tool.ts";
 import { type Origin, readContext } from "./tool-context.ts";
 
@@ -91,6 +92,7 @@ export async function propose(
     input,
     preview,
     context: `${task.requesterName} asked: ${clip(task.text, 4000)}`,
+    thread: threadEndOf(team, task.id),
     idempotencyKey: call.callKey,
     channel: task.replyChannel,
     threadTs: task.replyThreadTs,

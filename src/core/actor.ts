@@ -17,6 +17,8 @@ export interface PersonActor {
   isApprover: boolean;
   /** With OSKI_ALLOW_GUESTS a guest may ask for tasks, and do nothing else. */
   isGuest: boolean;
+  /** Set for a request that can only stop something, and so needs no answer from Slack. */
+  saysNo?: { channel?: string };
 }
 
 /** Who does something, as the team's object knows them. */

@@ -18,7 +18,6 @@ import { explainSlackError } from "../slack/client.ts";
 import type { SlackEvent } from "../slack/events.ts";
 import type { Removal } from "../slack/installs.ts";
 import type { Interaction, InteractionReply } from "../slack/interactions.ts";
-import { requireActor } from "../slack/people.ts";
 import { budgetDayDuty } from "./budget-day.ts";
 import { connect, install, isSuspended, uninstall } from "./connection.ts";
 import { dutiesOf } from "./duties.ts";
@@ -29,6 +28,7 @@ import { performUnchecked } from "./operations/operation.ts";
 import { teamDataOperations } from "./operations/team-data.ts";
 import type { Env, OperationName, Outcome, TeamApi } from "./protocol.ts";
 import { type Duty, oneAtATime, Pump } from "./pump.ts";
+import { actorFor } from "./rights.ts";
 import { receive } from "./slack/inbox.ts";
 import { interact } from "./slack/interactions.ts";
 import { upkeep } from "./upkeep.ts";
@@ -135,7 +135,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     try {
       if (visit?.signInId) requireSignIn(this.#team, visit.signInId);
       checkAvailable(this.#team, name);
-      const actor = principal.kind === "key" ? principal : await requireActor(this.#team, principal.id);
+      const actor = await actorFor(this.#team, principal, name, input);
       const operation = visit?.formKey
         ? oncePerForm(operations[name], name, visit.formKey)
         : operations[name];

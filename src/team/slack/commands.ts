@@ -15,6 +15,7 @@ import { stopTask } from "../operations/tasks.ts";
 import { summarize } from "../operations/team.ts";
 import { callersOf } from "../operations/trust.ts";
 import { offerLoginLink } from "./login-link.ts";
+import { pauseOrResume } from "./pause.ts";
 import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
 import { decideByWord } from "./typed-decision.ts";
 
@@ -166,9 +167,7 @@ async function report(
     }
     case "pause":
     case "resume":
-      return perform(team, actor, operations[command.name], {}).paused
-        ? "Paused. Every action now waits for a person, until an admin says `resume`."
-        : "Resumed. Trusted and granted categories run unattended again.";
+      return pauseOrResume(speaker, command.name);
     default:
       return reports.HELP;
   }

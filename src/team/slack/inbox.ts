@@ -12,12 +12,13 @@ import { whisper } from "../../db/outbox.ts";
 import { findTaskByRequest, hasBegun, tasksInThread, updateTask } from "../../db/tasks.ts";
 import { explainSlackError } from "../../slack/client.ts";
 import { type IncomingMessage, type SlackEvent, wholeTextOf } from "../../slack/events.ts";
-import { FRESH_TO_ASK_MS, lookUpPerson, markPersonStale, toActor } from "../../slack/people.ts";
+import { markPersonStale, toActor } from "../../slack/people.ts";
+import { lookUpOrRecall } from "../../slack/saying-no.ts";
 import { forgetMessage, rememberMessage } from "../../slack/thread.ts";
 import { handler, type JobHandler } from "../job-runner.ts";
 import { stopTask } from "../operations/tasks.ts";
 import { showHomeJob } from "./home.ts";
-import { isDecision, keyOf, serve, speaksToOski, startAtOnce } from "./requests.ts";
+import { isDecision, keyOf, mayOvertake, serve, speaksToOski, startAtOnce } from "./requests.ts";
 import { laneOfUnconfirmedCard } from "./typed-decision.ts";
 
 const eventJob = jobKind<SlackEvent>("slack_event");
@@ -120,7 +121,7 @@ async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attemp
       return;
     }
     case "stopped": {
-      const actor = toActor(team, await lookUpPerson(team, event.userId, FRESH_TO_ASK_MS));
+      const actor = toActor(team, await lookUpOrRecall(team, event.userId));
       for (const task of tasksInThread(team, event.channel, event.threadTs)) {
         const mayStop = actor && (!actor.isGuest || task.requesterId === actor.id);
         if (mayStop && isOpenTask(task.state)) stopTask(team, actor, task.id);
@@ -134,7 +135,9 @@ async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attemp
 async function applyOrSetAside(team: AgentContext, event: SlackEvent, attempt: Attempt): Promise<void> {
   const lane = laneAside("message" in event ? event.message.author : event.userId);
   try {
-    if (!hasJobs(team, lane)) return await applyEvent(team, event, attempt);
+    const isUrgent =
+      event.type === "stopped" || (event.type === "message" && mayOvertake(team, event.message));
+    if (isUrgent || !hasJobs(team, lane)) return await applyEvent(team, event, attempt);
   } catch (error) {
     if (!explainSlackError(error)) throw error;
   }

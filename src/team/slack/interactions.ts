@@ -13,16 +13,18 @@ import type { Action } from "../../db/schema/actions.ts";
 import { createTask, findTaskByRequest } from "../../db/tasks.ts";
 import { noticeMessages } from "../../slack/blocks.ts";
 import { readReference } from "../../slack/card.ts";
-import { slackOf } from "../../slack/client.ts";
+import { explainSlackError, slackOf } from "../../slack/client.ts";
 import type { Interaction, InteractionReply } from "../../slack/interactions.ts";
 import { editModal, messageModal, rejectModal } from "../../slack/modals.ts";
 import { openDirectMessage, requireActor } from "../../slack/people.ts";
 import { describeLesson, describeTrust } from "../../slack/reports.ts";
 import { acceptRuleOffer } from "../../slack/rule-offer.ts";
+import { requireActorSayingNo } from "../../slack/saying-no.ts";
 import { operations } from "../operations/index.ts";
 import { perform } from "../operations/operation.ts";
 import { isMeantAsCommand, runCommand } from "./commands.ts";
 import { offerLoginLink } from "./login-link.ts";
+import { saysNo } from "./requests.ts";
 
 type Of<Type extends Interaction["type"]> = Extract<Interaction, { type: Type }>;
 
@@ -42,6 +44,18 @@ async function decidable({ team, actor, value }: Click): Promise<Action> {
   return requireDecidable(team, actor, actionId, version);
 }
 
+/** If Slack cannot open the form that asks why, the no still counts. */
+async function reject(click: Click): Promise<void> {
+  const { team, actor, value, triggerId } = click;
+  const view = rejectModal(await decidable(click));
+  try {
+    await slackOf(team).views.open({ trigger_id: triggerId, view });
+  } catch (error) {
+    if (!explainSlackError(error)) throw error;
+    await perform(team, actor, operations.decideAction, { ...readReference(value), decision: "reject" });
+  }
+}
+
 const idOf = (value: string): { actionId: string } => ({ actionId: readReference(value).actionId });
 
 /** What each button does. A string is said to the person who clicked; otherwise the card or a modal answers. */
@@ -49,11 +63,7 @@ const BUTTONS = new Map<string, (click: Click) => unknown>(
   Object.entries({
     approve: ({ team, actor, value }) =>
       perform(team, actor, operations.decideAction, { ...readReference(value), decision: "approve" }),
-    reject: async (click) =>
-      slackOf(click.team).views.open({
-        trigger_id: click.triggerId,
-        view: rejectModal(await decidable(click)),
-      }),
+    reject,
     async edit(click) {
       const action = await decidable(click);
       const view = editModal(action);
@@ -89,7 +99,10 @@ async function onClick(
   if (!press) return null;
   let answer: unknown;
   try {
-    answer = await press({ team, actor: await requireActor(team, userId), value, triggerId });
+    const actor = await (buttonId === "reject" || buttonId === "wrong"
+      ? requireActorSayingNo(team, userId, { channel: place?.channel })
+      : requireActor(team, userId));
+    answer = await press({ team, actor, value, triggerId });
   } catch (error) {
     answer = explain(team, error);
   }
@@ -111,7 +124,7 @@ async function onSubmit(
   if (formId !== "edit" && formId !== "reject") return null;
   const { actionId, version } = readReference(value);
   try {
-    const actor = await requireActor(team, userId);
+    const actor = await (formId === "reject" ? requireActorSayingNo : requireActor)(team, userId);
     if (formId === "reject") {
       await perform(team, actor, operations.decideAction, {
         actionId,
@@ -125,7 +138,7 @@ async function onSubmit(
     const edited = await perform(team, actor, operations.editAction, { actionId, version, input });
     if (edited.needsFreshLook)
       return showInModal(
-        "Saved, and not approved yet: what it acts on has changed. Check the card, then approve it there.",
+        "Saved, and not approved yet: what it acts on, or how grave it is, has changed. Check the card, then approve it there.",
       );
     if (edited.verdict === "escalate") return null;
     await perform(team, actor, operations.decideAction, {
@@ -165,11 +178,14 @@ async function answerSlash(
   team: AgentContext,
   { userId, channel, text, triggerId }: Of<"slash">,
 ): Promise<Notice> {
-  const actor = await requireActor(team, userId);
-  const speaker = { team, actor, place: { channel } };
   const command = parseCommand(text);
+  const actor = await (saysNo(command)
+    ? requireActorSayingNo(team, userId, { channel })
+    : requireActor(team, userId));
+  const speaker = { team, actor, place: { channel } };
   if (command && isMeantAsCommand(speaker, command))
     return (await runCommand(speaker, command)) ?? { text: "Done." };
+  if (actor.saysNo) await requireActor(team, userId);
   const replyChannel = await openDirectMessage(team, userId);
   const request = {
     text,

@@ -19,21 +19,26 @@ import {
   openDirectMessage,
   toActor,
 } from "../../slack/people.ts";
+import { lookUpOrRecall } from "../../slack/saying-no.ts";
 import { showPlaceJob } from "./answers.ts";
 import { isMeantAsCommand, runCommand } from "./commands.ts";
 
 /** A task that begins sooner than this needs no word about the queue. */
 const QUEUE_NOTICE_MS = SECOND_MS / 2;
-const NEEDS_FRESH_RIGHTS: Command["name"][] = [
-  "approve",
-  "reject",
-  "grant",
-  "revoke",
-  "floor",
-  "pause",
-  "resume",
-  "login",
-];
+const NEEDS_FRESH_RIGHTS: Command["name"][] = ["approve", "grant", "floor", "resume", "login"];
+
+const NOES: Command["name"][] = ["pause", "reject", "revoke", "stop", "cancel"];
+
+export function saysNo(command: Command | undefined): boolean {
+  return command !== undefined && NOES.includes(command.name);
+}
+
+/** A no that is right whatever its speaker said before, and so need not wait behind that. */
+export function mayOvertake(team: TeamContext, { channel, threadTs, text }: IncomingMessage): boolean {
+  const name = parseCommand(text)?.name;
+  if (name !== "stop") return name === "pause" || name === "reject" || name === "cancel";
+  return threadTs !== null && tasksInThread(team, channel, threadTs).some((task) => isOpenTask(task.state));
+}
 
 /** A mention arrives as two events, each of which Slack may repeat, so the message itself is the key. */
 export function keyOf({ channel, ts }: { channel: string; ts: string }): string {
@@ -105,18 +110,31 @@ export async function serve(team: AgentContext, message: IncomingMessage): Promi
   const command =
     text === "" && (message.attachments.length > 0 || message.carried) ? undefined : parseCommand(text);
   const needsFreshRights = command && NEEDS_FRESH_RIGHTS.includes(command.name);
-  const person = await lookUpPerson(team, author, needsFreshRights ? FRESH_TO_DECIDE_MS : FRESH_TO_ASK_MS);
+  const person = await (saysNo(command)
+    ? lookUpOrRecall(team, author)
+    : lookUpPerson(team, author, needsFreshRights ? FRESH_TO_DECIDE_MS : FRESH_TO_ASK_MS));
   const actor = toActor(team, person);
-  const replyTo =
-    actor && message.isShared ? { channel: await openDirectMessage(team, author) } : threadOf(message);
 
   if (!actor) {
     log(team, "request.refused", { user: author, standing: person.standing });
     if (person.standing === "guest") whisper(team, place, author, MEMBERS_ONLY);
     return;
   }
-  const speaker = { team, actor, place, ts: message.ts };
-  if (!command || !isMeantAsCommand(speaker, command)) return startTask(team, actor, message, replyTo);
+  const speaker = {
+    team,
+    actor: saysNo(command) ? { ...actor, saysNo: { channel } } : actor,
+    place,
+    ts: message.ts,
+  };
+  if (!command || !isMeantAsCommand(speaker, command)) {
+    // "Reject their offer politely" only began like a no.
+    if (saysNo(command)) await lookUpPerson(team, author, FRESH_TO_ASK_MS);
+    const answerIn = message.isShared
+      ? { channel: await openDirectMessage(team, author) }
+      : threadOf(message);
+    return startTask(team, actor, message, answerIn);
+  }
+  const replyTo = message.isShared ? { channel: author } : threadOf(message);
   const reply = await runCommand(speaker, command);
   if (reply?.isPrivate && !message.isShared) whisper(team, place, author, reply.text);
   else if (reply) post(team, replyTo, { text: reply.text, button: reply.button }, author);

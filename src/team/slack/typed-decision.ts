@@ -35,9 +35,12 @@ export function laneOfUnconfirmedCard(team: TeamContext, message: IncomingMessag
 }
 
 function couldHaveSeen({ team, ts }: Speaker, actionId: string, version: number): boolean {
+  const saidAt = Number(ts ?? Infinity);
+  // A second `send it` for the first release is no answer to why the action came back.
+  if (saidAt * SECOND_MS < (getAction(team, actionId).recall?.at ?? 0)) return false;
   const cards = cardsOf(team, actionId);
   if (cards.length === 0) return version === 1;
-  return cards.some((card) => card.version === version && card.showsSince <= Number(ts ?? Infinity));
+  return cards.some((card) => card.version === version && card.showsSince <= saidAt);
 }
 
 export async function decideByWord(

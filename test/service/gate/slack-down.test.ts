@@ -1,0 +1,95 @@
+import { beforeEach, expect, test } from "vitest";
+import { shareOski, until } from "../../support/index.ts";
+import { actionIdOf, cardAfter, command, draft, replyTo } from "../conversation.ts";
+import { signIn } from "../pages/visitor.ts";
+
+const oski = shareOski();
+
+beforeEach(async () => {
+  oski.slack.heal();
+  await oski.advanceClock(600_000);
+  await oski.idle();
+  await oski.api("POST", "/resume");
+  await command(oski.slack, "status", { user: "UADMIN" });
+});
+
+/** Slack still delivers what people say and click, and answers no call. What Oski knew has grown old. */
+async function outage() {
+  await oski.idle();
+  oski.slack.fail("*", () => ({ status: 503 }));
+  await oski.advanceClock(120_000);
+}
+
+async function privateDraft() {
+  oski.model.script = draft("Hush");
+  const asked = await oski.slack.mention("announce it", { channel: "CSECRET" });
+  return { asked, card: await cardAfter(oski.slack, asked) };
+}
+
+const isPaused = async () => (await oski.api("GET", "/status")).body.paused;
+const stateOf = async (card) => (await oski.api("GET", `/actions/${actionIdOf(card)}`)).body.state;
+
+test.each([
+  ["REST", () => oski.api("POST", "/pause")],
+  ["a mention", () => oski.slack.mention("pause", { user: "UADMIN" })],
+  ["a slash command", () => oski.slack.command("pause", { user: "UADMIN" })],
+  [
+    "a mention that follows one that Oski could not serve",
+    async () => {
+      await oski.slack.mention("grant write_file", { user: "UADMIN" });
+      await oski.slack.mention("pause", { user: "UADMIN" });
+    },
+  ],
+])("pause works through %s", async (_name, pause) => {
+  await outage();
+  await pause();
+  await until(isPaused);
+});
+
+test.each([
+  ["REST", ({ card }) => oski.api("POST", `/actions/${actionIdOf(card)}/decision`, { decision: "reject" })],
+  ["a typed word", ({ asked }) => oski.slack.say("reject", { thread: asked })],
+  ["the button, whose form cannot open", ({ card }) => oski.slack.click(card, "Reject")],
+])("a private action is rejected through %s", async (_name, reject) => {
+  const proposed = await privateDraft();
+  await outage();
+  await reject(proposed);
+  await until(async () => (await stateOf(proposed.card)) === "rejected");
+});
+
+test("the console pauses and rejects, and neither resumes nor approves", async () => {
+  const [admin, member] = [await signIn(oski, "UADMIN"), await signIn(oski, "UMEMBER")];
+  const { card } = await privateDraft();
+  const path = `/approvals/${actionIdOf(card)}`;
+  await outage();
+  expect([(await admin.get("/trust")).status, (await member.get(path)).status]).toEqual([200, 200]);
+  await admin.post("/trust", { intent: "pause" });
+  await admin.post("/trust", { intent: "resume" });
+  expect(await isPaused()).toBe(true);
+  await member.post(path, { intent: "approve", version: "1" });
+  expect(await stateOf(card)).toBe("pending");
+  await member.post(path, { intent: "reject", version: "1" });
+  expect(await stateOf(card)).toBe("rejected");
+});
+
+test("a `resume` that had to wait for Slack does not end a later pause", async () => {
+  await outage();
+  const resume = await oski.slack.mention("resume", { user: "UADMIN" });
+  await oski.slack.mention("pause", { user: "UADMIN" });
+  await until(isPaused);
+  oski.slack.heal();
+  await oski.advanceClock(600_000);
+  expect([await replyTo(oski.slack, resume), await isPaused()]).toEqual([
+    expect.stringContaining("Still paused"),
+    true,
+  ]);
+});
+
+test("an outage gives no one a right, and no yes rests on old rights", async () => {
+  const { card } = await privateDraft();
+  await outage();
+  await oski.slack.command("pause", { user: "UMEMBER" });
+  await oski.slack.command(`reject ${actionIdOf(card)}`, { user: "UADMIN" });
+  await oski.slack.click(card, "Approve");
+  expect([await isPaused(), await stateOf(card)]).toEqual([false, "pending"]);
+});
