@@ -3,14 +3,15 @@ import type { ActionView } from "../core/api/actions.ts";
 import type { ScheduleView, StatusView } from "../core/api/team.ts";
 import { formatUsd } from "../core/prices.ts";
 import { oneLine, plural } from "../core/text.ts";
+import { describeWaiting, type WaitingCounts } from "../core/waiting.ts";
 import { type Block, button, plainText, section } from "./blocks.ts";
 import { describeSchedule, describeTrust } from "./reports.ts";
 import { escapeText } from "./text.ts";
 
-const LISTED = 15;
+export const LISTED = 15;
 
-function part(title: string, rows: Block[], whenEmpty: string): Block[] {
-  const more = rows.length > LISTED ? [section(`And ${rows.length - LISTED} more.`)] : [];
+function part(title: string, rows: Block[], whenEmpty: string, total = rows.length): Block[] {
+  const more = total > LISTED ? [section(`And ${(total - LISTED).toLocaleString("en-US")} more.`)] : [];
   return [
     { type: "header", text: plainText(title) },
     ...(rows.length > 0 ? rows.slice(0, LISTED) : [section(whenEmpty)]),
@@ -21,8 +22,8 @@ function part(title: string, rows: Block[], whenEmpty: string): Block[] {
 const row = (text: string): types.SectionBlock => section(escapeText(text));
 
 export function renderHome(
-  status: Omit<StatusView, "recent">,
-  waiting: ActionView[],
+  status: Pick<StatusView, "budget" | "queue" | "trust">,
+  waiting: WaitingCounts & { actions: ActionView[] },
   schedules: ScheduleView[],
 ): types.HomeView {
   const { spentUsd, capUsd, weekUsd } = status.budget;
@@ -34,7 +35,8 @@ export function renderHome(
   return {
     type: "home",
     blocks: [
-      ...part("Waiting for you", waiting.map(review), "Nothing needs your decision."),
+      ...part("Waiting for you", waiting.actions.map(review), "Nothing needs your decision.", waiting.forYou),
+      ...(waiting.forYou + waiting.forOthers > 0 ? [row(describeWaiting(waiting))] : []),
       ...part("Today", [row(`${spend} ${plural(status.queue.depth, "open task")}.`)], ""),
       ...part("Trust", status.trust.map(describeTrust).map(row), "No action has been decided yet."),
       ...part(

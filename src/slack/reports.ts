@@ -3,6 +3,7 @@ import type { RuleView, ScheduleView, StatusView, TrustView } from "../core/api/
 import { OSKI } from "../core/gate.ts";
 import { formatUsd } from "../core/prices.ts";
 import { oneLine, plural } from "../core/text.ts";
+import { describeWaiting, type WaitingCounts } from "../core/waiting.ts";
 
 export const HELP = `Ask me anything by mention, direct message, \`oski: …\` or \`/oski\`. I read the team's files, draft messages and run schedules. Whatever changes something passes the gate first.
 
@@ -27,10 +28,14 @@ export function describeCost({ spentUsd, capUsd, weekUsd }: StatusView["budget"]
   return `Today: ${formatUsd(spentUsd)} of ${formatUsd(capUsd)}. Last 7 days: ${formatUsd(weekUsd)}.`;
 }
 
-export function describeStatus(status: Omit<StatusView, "recent">, runningId: string | undefined): string {
+export function describeStatus(
+  status: Pick<StatusView, "budget" | "queue" | "paused">,
+  waiting: WaitingCounts,
+  runningId: string | undefined,
+): string {
   return [
     `Queue: ${plural(status.queue.depth, "open task")}${runningId ? `, working on \`${runningId}\`` : ""}.`,
-    `Waiting for a decision: ${plural(status.pendingCount, "action")}.`,
+    describeWaiting(waiting),
     describeCost(status.budget),
     ...(status.paused ? ["Paused: nothing runs unattended until an admin says `resume`."] : []),
   ].join("\n");

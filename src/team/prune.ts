@@ -1,5 +1,6 @@
 import { and, inArray, isNotNull, lt, notInArray, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import { endLeftEditedCalls } from "../actions/edited-calls.ts";
 import { isOpenTask, OPEN_TASK_STATES } from "../core/states.ts";
 import { DAY_MS, SECOND_MS } from "../core/time.ts";
 import { bucketKey, log, type TeamContext, transaction } from "../db/context.ts";
@@ -54,6 +55,7 @@ const pruneTasks: Pruner = (team, before) => {
 /** Tasks go first: the rest stays for as long as a task needs it. */
 const PRUNERS: Pruner[] = [
   pruneTasks,
+  endLeftEditedCalls,
   (team) => removeRows(team, prompts, sql`hash NOT IN (SELECT coalesce(prompt_hash, '') FROM tasks)`),
   (team, before) =>
     removeRows(

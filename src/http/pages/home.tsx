@@ -2,6 +2,7 @@
 import { formatUsd } from "../../core/prices.ts";
 import { plural } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { describeWaiting } from "../../core/waiting.ts";
 import { ask } from "../context.ts";
 import { ActionItem } from "./action-list.tsx";
 import { Form } from "./form.tsx";
@@ -17,7 +18,7 @@ function formatDuration(ms: number): string {
 
 export const homePage = definePage("/", {
   async show(c, feedback) {
-    const { viewer, pending, hasMorePending, tasks, budget, depth, health, isPaused } = await ask(
+    const { viewer, pending, waiting, hasMorePending, tasks, budget, depth, health, isPaused } = await ask(
       c,
       "homePage",
       {},
@@ -60,6 +61,7 @@ export const homePage = definePage("/", {
           title="Waiting for a decision"
           aside={hasMorePending && <a href="/approvals">See all that waits</a>}
         >
+          {waiting.forYou + waiting.forOthers > 0 && <p>{describeWaiting(waiting)}</p>}
           <List items={pending.map((row) => <ActionItem row={row} viewer={viewer} />)}>
             <Empty title="Nothing needs you">Actions that you may decide appear here.</Empty>
           </List>

@@ -1,4 +1,5 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import { describeWaiting } from "../../core/waiting.ts";
 import { ask } from "../context.ts";
 import { ActionItem } from "./action-list.tsx";
 import { Layout } from "./layout.tsx";
@@ -9,7 +10,7 @@ const VIEWS = [
   {
     view: "pending",
     tab: "Waiting",
-    empty: "Actions that you may decide, or asked for, wait here, oldest first.",
+    empty: "Actions that you may decide, or asked for, wait here.",
   },
   {
     view: "unknown",
@@ -22,7 +23,7 @@ const VIEWS = [
 export const inboxPage = definePage("/approvals", {
   async show(c, feedback) {
     const { view, empty } = VIEWS.find((known) => known.view === c.req.query("view")) ?? VIEWS[0];
-    const { viewer, rows, next } = await ask(c, "inboxPage", { view, from: cursorOf(c) });
+    const { viewer, rows, next, counts } = await ask(c, "inboxPage", { view, from: cursorOf(c) });
     return (
       <Layout viewer={viewer} section="/approvals" feedback={feedback}>
         <nav class="row" aria-label="Which actions">
@@ -36,6 +37,7 @@ export const inboxPage = definePage("/approvals", {
           ))}
         </nav>
         <Card>
+          {counts && counts.forYou + counts.forOthers > 0 && <p>{describeWaiting(counts)}</p>}
           <List items={rows.map((row) => <ActionItem row={row} viewer={viewer} />)}>
             <Empty title="Nothing here">{empty}</Empty>
           </List>

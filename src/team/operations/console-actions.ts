@@ -3,6 +3,7 @@ import { requireSight, sightOf } from "../../actions/access.ts";
 import { decide, displayName, expireIfDue, requireDecidable } from "../../actions/decide.ts";
 import { viewTrust } from "../../actions/trust.ts";
 import { viewAction } from "../../actions/view.ts";
+import { readWaiting, type WaitingQuery } from "../../actions/waiting.ts";
 import { editAction } from "../../agent/edit-action.ts";
 import { type Actor, actorId, mayDecide } from "../../core/actor.ts";
 import { actionIdInput } from "../../core/api/actions.ts";
@@ -10,6 +11,7 @@ import { toFields, withFields } from "../../core/fields.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { wasAllowedToRun } from "../../core/states.ts";
 import { restoreText } from "../../core/textarea.ts";
+import type { WaitingCounts } from "../../core/waiting.ts";
 import { listActions } from "../../db/actions.ts";
 import { getCategory } from "../../db/categories.ts";
 import { newestActions } from "../../db/console.ts";
@@ -21,6 +23,14 @@ import { collectPage, cursorInput, pageOperation } from "./console-page.ts";
 import { canSeeTask } from "./tasks.ts";
 
 const INBOX_VIEWS = ["pending", "unknown", "all"] as const;
+
+const INBOX_ROWS = 25;
+
+interface Inbox {
+  rows: ActionRow[];
+  next: number | null;
+  counts?: WaitingCounts;
+}
 
 const shownInput = actionIdInput.extend({ version: z.number().int() });
 
@@ -49,13 +59,23 @@ function choicesOf(actor: Actor, action: Action): Record<"decide" | "resolve" | 
   };
 }
 
-/** What is pending or unknown comes oldest first, and `all` newest first. People get what they may decide or asked for. */
-export async function readInbox(
+export async function readWaitingRows(
+  team: TeamContext,
+  actor: Actor,
+  query: WaitingQuery,
+): Promise<Inbox & { counts: WaitingCounts }> {
+  const { actions, next, ...counts } = await readWaiting(team, actor, query);
+  return { rows: actions.map((action) => toActionRow(team, action)), next, counts };
+}
+
+/** What is unknown comes oldest first, and `all` newest first. People get what they may decide or asked for. */
+async function readInbox(
   team: TeamContext,
   actor: Actor,
   view: (typeof INBOX_VIEWS)[number],
   from?: number,
-): Promise<{ rows: ActionRow[]; next: number | null }> {
+): Promise<Inbox> {
+  if (view === "pending") return readWaitingRows(team, actor, { from, limit: INBOX_ROWS });
   const { rows, next } = await collectPage(
     from,
     (seq, limit) =>

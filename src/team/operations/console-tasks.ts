@@ -15,7 +15,7 @@ import { getMeta } from "../../db/meta.ts";
 import type { Step, Task, ToolResult } from "../../db/schema/tasks.ts";
 import { readSteps } from "../../db/steps.ts";
 import { findTask, queueDepth } from "../../db/tasks.ts";
-import { readInbox, toActionRow } from "./console-actions.ts";
+import { readWaitingRows, toActionRow } from "./console-actions.ts";
 import { collectPage, cursorInput, pageOperation } from "./console-page.ts";
 import { canSeeTask } from "./tasks.ts";
 
@@ -88,10 +88,14 @@ function readHealth(team: TeamContext): Record<"sample" | "failed" | "medianMs" 
 
 export const taskPageOperations = {
   homePage: pageOperation("member", noInput, async (team, actor) => {
-    const [inbox, recent] = await Promise.all([readInbox(team, actor, "pending"), readTasks(team, actor)]);
+    const [inbox, recent] = await Promise.all([
+      readWaitingRows(team, actor, { limit: HOME_ROWS }),
+      readTasks(team, actor),
+    ]);
     return {
-      pending: inbox.rows.slice(0, HOME_ROWS),
-      hasMorePending: inbox.rows.length > HOME_ROWS || inbox.next !== null,
+      pending: inbox.rows,
+      waiting: inbox.counts,
+      hasMorePending: inbox.next !== null,
       tasks: recent.rows.slice(0, HOME_ROWS),
       budget: readBudget(team),
       depth: queueDepth(team),

@@ -1,4 +1,5 @@
 import { expireIfDue, withdraw } from "../../actions/decide.ts";
+import { endEditedCall } from "../../actions/edited-calls.ts";
 import { expireJob } from "../../actions/lifecycle.ts";
 import { mayHaveBegun, recordOutcome } from "../../actions/outcome.ts";
 import { submitOutside } from "../../actions/submit.ts";
@@ -38,6 +39,8 @@ export const hookOperations = {
     await team.signals.until(id, isDecided, deadline - Date.now());
     const action = expireIfDue(team, id);
     if (action.state === "pending") return viewAction(team, withdraw(team, actor, id));
+    if (action.state === "released" && action.version > 1)
+      return viewAction(team, endEditedCall(team, action));
     // From here on no one waits, so a release that is taken back is cancelled, and asks no person.
     const isOpen = action.state === "released";
     return viewAction(team, isOpen ? updateAction(team, action, { expiresAt: Date.now() }) : action);

@@ -3,7 +3,6 @@ import type { Command } from "../../core/commands.ts";
 import { LEVELS, normalizeCategory } from "../../core/gate.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { isOpenTask } from "../../core/states.ts";
-import { getAction } from "../../db/actions.ts";
 import { checkRule } from "../../db/rules.ts";
 import { getTask, openTasks, tasksInThread } from "../../db/tasks.ts";
 import { isPrivateChannel } from "../../slack/channels.ts";
@@ -16,6 +15,7 @@ import { summarize } from "../operations/team.ts";
 import { callersOf } from "../operations/trust.ts";
 import { offerLoginLink } from "./login-link.ts";
 import { pauseOrResume } from "./pause.ts";
+import { listPending, readWaitingHere } from "./pending.ts";
 import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
 import { decideByWord } from "./typed-decision.ts";
 
@@ -73,19 +73,6 @@ function stop(speaker: Speaker, taskIds: string[]): CommandReply {
   return saysSoItself ? null : { text: `Stopped ${taskIds.map((id) => `\`${id}\``).join(", ")}.` };
 }
 
-/** The reply is read by everyone here, so it names nothing from another private conversation. */
-async function listPending({ team, actor, place }: Speaker): Promise<string> {
-  const { actions } = await perform(team, actor, operations.listActions, { state: "pending" });
-  const isSayable = ({ actionId }: { actionId: string }): boolean => {
-    const { isPrivate, channel } = getAction(team, actionId);
-    return !isPrivate || channel === place.channel || place.channel.startsWith("D");
-  };
-  return reports.bullets(
-    actions.filter(isSayable).map(reports.describeAction),
-    "Nothing waits for a decision.",
-  );
-}
-
 async function listSchedules({ team, actor, place }: Speaker): Promise<string> {
   const { schedules } = await perform(team, actor, operations.listSchedules, {});
   const lines = await Promise.all(
@@ -125,6 +112,7 @@ async function report(
     case "status":
       return reports.describeStatus(
         summarize(team, actor),
+        await readWaitingHere(speaker),
         openTasks(team).find((task) => task.state === "running")?.id,
       );
     case "cost":

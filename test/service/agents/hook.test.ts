@@ -113,6 +113,8 @@ test.each(["approved", "left undecided"])(
       permissionDecision: "deny",
       permissionDecisionReason: expect.stringContaining("git push origin fix"),
     });
+    expect(await actions()).toMatchObject([{ state: "cancelled" }]);
+    expect(await push.before()).toEqual(await answer);
     await push.succeeded();
     expect(await trust()).toMatchObject([{ n: 0 }]);
   },
