@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { inHeavyTurn } from "../core/heavy-work.ts";
 import { Refusal } from "../core/refusal.ts";
 import { storeOnce } from "../db/bucket.ts";
 import { bucketKey, perTeam, type TeamContext } from "../db/context.ts";
@@ -9,7 +10,7 @@ import type { LineRange } from "../workspace/read.ts";
 import type { Reading } from "../workspace/workspace.ts";
 import { type AgentContext, workspaceOf } from "./context.ts";
 
-/** A download is held whole, and two of 25 MB are what the object's memory allows. */
+/** A download is held whole, and two of 25 MB are what the isolate's memory allows. */
 const downloads = perTeam(() => pLimit(2));
 
 export const ATTACHMENT_PREFIX = "attachment:";
@@ -36,7 +37,9 @@ export async function readAttachment(
   const bucket = team.env.FILES;
   const key = bucketKey(team, `scratch/${task.id}/${attachment.id}`);
   await storeOnce(team, key, () =>
-    downloads(team)(async () => bucket.put(key, await downloadFile(team, attachment.id, signal))),
+    downloads(team)(() =>
+      inHeavyTurn(team.storage, async () => bucket.put(key, await downloadFile(team, attachment.id, signal))),
+    ),
   );
   return workspaceOf(team).readKey(key, attachment.name, range);
 }

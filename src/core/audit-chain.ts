@@ -37,3 +37,26 @@ export function followChain(from: ChainHead, rows: (AuditEntry & { hash: string 
   }
   return { ok: true, head };
 }
+
+function isOneJsonObject(data: string): boolean {
+  try {
+    // Oski writes no line break, and one would let a row pass for two in an export.
+    return data.startsWith("{") && !/[\r\n]/.test(data) && Boolean(JSON.parse(data));
+  } catch {
+    return false;
+  }
+}
+
+export function isValidTime(at: unknown): boolean {
+  return typeof at === "number" && !Number.isNaN(new Date(at).getTime());
+}
+
+/** What is wrong with a row that shows without following the chain. `lastSeq` is the last that Oski wrote. */
+export function tamperingOf(
+  { seq, at, data }: Pick<AuditEntry, "seq" | "at" | "data">,
+  lastSeq: number,
+): string | undefined {
+  if (!(seq >= 1 && seq <= lastSeq)) return `Row ${seq} was added: it was not written by Oski.`;
+  if (!isOneJsonObject(data)) return `Row ${seq} was changed: its data is not JSON as Oski writes it.`;
+  return isValidTime(at) ? undefined : `Row ${seq} was changed: it has no valid time.`;
+}

@@ -6,6 +6,7 @@ export const REFUSAL_STATUS = {
   conflict: 409,
   too_large: 413,
   rate_limited: 429,
+  quota_exceeded: 429,
   misconfigured: 500,
   unavailable: 503,
 } as const;

@@ -1,12 +1,14 @@
-import { and, asc, eq, gt, lte, max, sql } from "drizzle-orm";
-import type { AuditCheck } from "../core/api/team.ts";
-import { type AuditEntry, CHAIN_START, followChain, hashEntry } from "../core/audit-chain.ts";
+import { asc, lte, sql } from "drizzle-orm";
+import pLimit from "p-limit";
+import { type AuditEntry, CHAIN_START, type ChainHead, hashEntry } from "../core/audit-chain.ts";
+import { OSKI } from "../core/gate.ts";
 import type { LogFields } from "../core/log.ts";
 import { stringifyMasked } from "../core/secrets.ts";
 import { log, perTeam, type TeamContext, transaction } from "./context.ts";
-import { auditLog, openD1 } from "./d1.ts";
-import { getMeta, setMeta } from "./meta.ts";
+import type { auditLog } from "./d1.ts";
+import { claimOnce, getMeta, setMeta } from "./meta.ts";
 import { unsentAudit } from "./schema/team.ts";
+import { countStored, storedToday } from "./stored-bytes.ts";
 
 export interface AuditEvent {
   actor: string;
@@ -23,9 +25,8 @@ export type AuditRow = typeof auditLog.$inferSelect;
 /** D1 takes at most 2 MB in one value. A batch travels as one, and escaping can double it. */
 const BATCH_BYTES = 750_000;
 const BATCH_ROWS = 500;
-/** Large pages, since one request may make only 1,000 queries. */
-const READ_ROWS = 5000;
-const READ_BYTES = 4_000_000;
+/** How much of a forged row's data is shown and kept. */
+export const FORGED_CHARACTERS = 4000;
 
 const { placeholder } = sql;
 
@@ -48,6 +49,7 @@ const queries = perTeam(({ db }) => ({
 export function audit(team: TeamContext, type: string, event: AuditEvent): void {
   const { actor, taskId = null, actionId = null, facts, content } = event;
   const data = stringifyMasked({ ...facts, ...content }, team.secrets);
+  countStored(team, actor, Buffer.byteLength(data));
   queries(team).add.run({ at: Date.now(), type, actor, taskId, actionId, data });
   log(team, type, { task: taskId ?? undefined, action: actionId ?? undefined, actor, ...facts });
   team.wake();
@@ -67,15 +69,45 @@ const fact = (name: string): string => `value ->> 'data' ->> '${name}'`;
 const TRUST_ROWS = `FROM json_each(?1) WHERE ${column("type")} = 'trust.changed'`;
 const TRUST_KEY = [column("team"), fact("caller"), fact("category")].join();
 
-const APPEND = `INSERT OR IGNORE INTO audit_log (team, seq, at, type, actor, task_id, action_id, data, hash)
-  SELECT ${(["team", "seq", "at", "type", "actor", "taskId", "actionId", "data", "hash"] as const).map(column)}
-  FROM json_each(?1)`;
+const COLUMNS = "team, seq, at, type, actor, task_id, action_id, data, hash";
+const VALUES = (["team", "seq", "at", "type", "actor", "taskId", "actionId", "data", "hash"] as const).map(
+  column,
+);
+const APPEND = `INSERT OR IGNORE INTO audit_log (${COLUMNS}) SELECT ${VALUES} FROM json_each(?1)`;
+const OVERWRITE = APPEND.replace("IGNORE", "REPLACE");
+const FORGED = `SELECT seq, at, audit_log.type, actor, hash, substr(data, 1, ${FORGED_CHARACTERS}) AS data
+  FROM json_each(?1) CROSS JOIN audit_log ON team = ${column("team")} AND seq = ${column("seq")}
+  WHERE (${COLUMNS.replace("type", "audit_log.type")}) IS NOT (${VALUES})`;
 const COPY_TRUST = [
   `INSERT OR IGNORE INTO trust_history (team, caller, category, n, score, worth, probation, at)
     SELECT ${TRUST_KEY}, ${["n", "score", "worth", "probation"].map(fact)}, ${column("at")} ${TRUST_ROWS}`,
   `INSERT OR REPLACE INTO trust_scores (team, caller, category, score, alpha, beta, n, at)
     SELECT ${TRUST_KEY}, ${["score", "alpha", "beta", "n"].map(fact)}, ${column("at")} ${TRUST_ROWS}`,
 ];
+
+export function auditHeadOf(team: TeamContext): ChainHead {
+  const { seq, hash } = getMeta(team, "auditHead") ?? CHAIN_START;
+  return { seq, hash };
+}
+
+export function saveAuditHead(team: TeamContext, head: ChainHead): void {
+  setMeta(team, "auditHead", { ...head, stored: storedToday(team) });
+}
+
+/** A row that holds a real entry's number gives way to it, and is itself put on the record. */
+async function replaceForged(team: TeamContext, batch: string): Promise<void> {
+  const { results } = await team.env.DB.prepare(FORGED).bind(batch).all<{ seq: number; hash: string }>();
+  if (results.length === 0) return;
+  transaction(team, () => {
+    for (const forged of results) {
+      if (!claimOnce(team, `forged-row:${forged.seq}`)) continue;
+      audit(team, "audit.tampered", { actor: OSKI, facts: { row: forged.seq }, content: { forged } });
+      const problem = `Row ${forged.seq} was forged before Oski wrote it. An audit.tampered entry has the forgery.`;
+      setMeta(team, "auditProblem", getMeta(team, "auditProblem") ?? problem);
+    }
+  });
+  await team.env.DB.prepare(OVERWRITE).bind(batch).run();
+}
 
 /** The same entries always get the same numbers and hashes, so a batch that is sent twice is stored once. */
 async function sendBatch(team: TeamContext, lastId: number): Promise<boolean> {
@@ -95,7 +127,7 @@ async function sendBatch(team: TeamContext, lastId: number): Promise<boolean> {
   if (!last) return false;
 
   const inBatch = lte(unsentAudit.id, last.id);
-  let head = getMeta(team, "auditHead") ?? CHAIN_START;
+  let head = auditHeadOf(team);
   const rows = team.db
     .select()
     .from(unsentAudit)
@@ -109,77 +141,36 @@ async function sendBatch(team: TeamContext, lastId: number): Promise<boolean> {
     });
   const statements = rows.some((row) => row.type === "trust.changed") ? [APPEND, ...COPY_TRUST] : [APPEND];
   const batch = JSON.stringify(rows);
-  await team.env.DB.batch(statements.map((statement) => team.env.DB.prepare(statement).bind(batch)));
+  const [appended] = await team.env.DB.batch(
+    statements.map((statement) => team.env.DB.prepare(statement).bind(batch)),
+  );
+  if (appended?.meta.changes !== rows.length) await replaceForged(team, batch);
   transaction(team, () => {
+    saveAuditHead(team, head);
     team.db.delete(unsentAudit).where(inBatch).run();
-    setMeta(team, "auditHead", head);
   });
   return last.id < lastId;
 }
 
-const flushes = perTeam(() => ({ latest: Promise.resolve() }));
+/** Flushes take turns, since each extends the chain. */
+const inTurn = perTeam(() => pLimit(1));
 
-/** Sends all that was recorded before the call to D1. Flushes take turns, since each extends the chain. */
-export function flushAudit(team: TeamContext): Promise<void> {
-  const flush = async (): Promise<void> => {
+/** Sends all that was recorded so far to D1, and then runs `use` while nothing more is sent. */
+export function whileFlushed<Result>(
+  team: TeamContext,
+  use: () => Result | Promise<Result>,
+): Promise<Result> {
+  return inTurn(team)(async () => {
     const newest = team.db
       .select({ id: sql<number | null>`max(${unsentAudit.id})` })
       .from(unsentAudit)
       .get();
     while (await sendBatch(team, newest?.id ?? 0));
     oldestUnsent(team).at = undefined;
-  };
-  const turns = flushes(team);
-  turns.latest = turns.latest.then(flush, flush);
-  return turns.latest;
-}
-
-/** A team's rows, oldest first, a page at a time. */
-export async function* readAudit(d1: D1Database, teamId: string): AsyncGenerator<AuditRow[]> {
-  const db = openD1(d1);
-  for (let after: number | undefined = 0; after !== undefined; ) {
-    const isLater = and(eq(auditLog.team, teamId), gt(auditLog.seq, after));
-    const bytesBefore = sql<number>`total(octet_length(${auditLog.data})) over (order by ${auditLog.seq} rows between unbounded preceding and 1 preceding)`;
-    const sizes = db
-      .select({ seq: auditLog.seq, bytesBefore: bytesBefore.as("bytes_before") })
-      .from(auditLog)
-      .where(isLater)
-      .orderBy(asc(auditLog.seq))
-      .limit(READ_ROWS)
-      .as("sizes");
-    const last = db
-      .select({ seq: max(sizes.seq) })
-      .from(sizes)
-      .where(lte(sizes.bytesBefore, READ_BYTES));
-    const page: AuditRow[] = await db
-      .select()
-      .from(auditLog)
-      .where(and(isLater, lte(auditLog.seq, last)))
-      .orderBy(asc(auditLog.seq));
-    if (page.length > 0) yield page;
-    after = page.at(-1)?.seq;
-  }
-}
-
-/** The object keeps the chain's last hash apart from D1, so a cut or wholly rewritten tail shows too. */
-export async function verifyAudit(team: TeamContext): Promise<AuditCheck> {
-  await flushAudit(team);
-  const expected = getMeta(team, "auditHead") ?? CHAIN_START;
-  const broken = (seq: number, problem: string): AuditCheck => ({
-    ok: false,
-    rows: seq - 1,
-    problem: `Row ${seq} ${problem}.`,
+    return use();
   });
-  let head = CHAIN_START;
-  for await (const page of readAudit(team.env.DB, team.id)) {
-    const check = followChain(
-      head,
-      page.filter((row) => row.seq <= expected.seq),
-    );
-    if (!check.ok) return broken(check.seq, check.problem === "missing" ? "is missing" : "was changed");
-    head = check.head;
-  }
-  if (head.seq < expected.seq) return broken(head.seq + 1, "is missing");
-  if (head.hash !== expected.hash) return broken(head.seq, "or an earlier one was changed, with its hash");
-  return { ok: true, rows: head.seq, problem: null };
+}
+
+export function flushAudit(team: TeamContext): Promise<void> {
+  return whileFlushed(team, () => {});
 }

@@ -1,6 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import type { Preferences } from "../core/api/team.ts";
 import type { ChainHead } from "../core/audit-chain.ts";
+import type { StoredBytes } from "../core/quota.ts";
 import { perTeam, type TeamContext } from "./context.ts";
 import { meta, seen } from "./schema/team.ts";
 
@@ -9,7 +10,10 @@ interface MetaValues {
   origin: string;
   preferences: Preferences;
   pausedBy: string;
-  auditHead: ChainHead;
+  /** The day's stored bytes ride along, which saves a row written for each batch. */
+  auditHead: ChainHead & { stored?: StoredBytes };
+  /** Tampering that the chain itself no longer shows. */
+  auditProblem: string;
   lastUpkeepAt: number;
   rulesLearned: { day: string; count: number };
   /** Receipts posted to the team's channel in the current minute. */

@@ -8,6 +8,7 @@ import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
 import { headroom } from "./ledger.ts";
 import type { Place } from "./outbox.ts";
+import { requireQuota } from "./quota.ts";
 import { rowUpdater } from "./row-updater.ts";
 import { type Task, tasks } from "./schema/tasks.ts";
 
@@ -126,6 +127,8 @@ function isPastLimit(team: TeamContext, newest: Task): boolean {
 }
 
 export function createTask(team: TeamContext, request: TaskRequest): Task {
+  // A schedule was approved, and the budget bounds its runs.
+  if (!request.scheduleId) requireQuota(team, request.requesterId);
   return transaction(team, () => {
     const text = maskSecrets(request.text, team.secrets);
     const task = queries(team).add.get({

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { tamperingOf } from "../core/audit-chain.ts";
 import { SEALED_VALUE } from "../core/sealed.ts";
 import { MASK, maskSecrets } from "../core/secrets.ts";
-import { flushAudit } from "../db/audit.ts";
+import { type AuditRow, auditHeadOf, whileFlushed } from "../db/audit.ts";
 import { bucketKey, type TeamContext } from "../db/context.ts";
 import {
   type Column,
@@ -11,6 +12,7 @@ import {
   queryD1,
   queryObject,
   quoteName,
+  type Row,
 } from "../db/tables.ts";
 
 const PAGE_BYTES = 2 ** 20;
@@ -30,8 +32,13 @@ export const positionSchema = z.strictObject({
 
 export type Position = z.output<typeof positionSchema>;
 
-interface Page {
-  records: object[];
+interface RowRecord {
+  table: string;
+  row: Row;
+}
+
+interface Page<Item = object> {
+  records: Item[];
   next: Position | null;
 }
 
@@ -47,7 +54,7 @@ function orderOf(columns: Column[]): string[] {
     : ["rowid"];
 }
 
-async function tablePage(team: TeamContext, { store, name, after }: Position): Promise<Page> {
+async function tablePage(team: TeamContext, { store, name, after }: Position): Promise<Page<RowRecord>> {
   const isShared = store === "d1";
   const query = isShared ? queryD1(team) : queryObject(team);
   // The search index is left out: it is made from the files.
@@ -91,6 +98,19 @@ async function tablePage(team: TeamContext, { store, name, after }: Position): P
     records: rows.map(({ _position, ...row }) => ({ type: "row", store, table, row })),
     next: last ? { store, name: table, after: JSON.parse(String(last)) } : nextTable,
   };
+}
+
+/** Nothing is sent to D1 meanwhile, so a row past the chain's end is not Oski's. */
+function sharedTablePage(team: TeamContext, position: Position): Promise<Page> {
+  return whileFlushed(team, async () => {
+    const { records, next } = await tablePage(team, position);
+    const lastSeq = auditHeadOf(team).seq;
+    const check = (record: RowRecord): object =>
+      record.table === "audit_log"
+        ? { ...record, tampered: tamperingOf(record.row as AuditRow, lastSeq) }
+        : record;
+    return { records: records.map(check), next };
+  });
 }
 
 function valuePage({ storage }: TeamContext, { name }: Position): Page {
@@ -149,14 +169,13 @@ function toLine(team: TeamContext, record: object): string {
   return `${JSON.stringify(record, "base64" in record ? undefined : clean)}\n`;
 }
 
-const READERS = { object: tablePage, kv: valuePage, d1: tablePage, r2: objectPage };
+const READERS = { object: tablePage, kv: valuePage, d1: sharedTablePage, r2: objectPage };
 
 /** About a megabyte of a team's data, as JSON Lines. */
 export async function exportPage(
   team: TeamContext,
   position: Position,
 ): Promise<{ lines: string; next: Position | null }> {
-  if (position.store === "d1" && position.name === "") await flushAudit(team);
   const { records, next } = await READERS[position.store](team, position);
   return { lines: records.map((record) => toLine(team, record)).join(""), next };
 }

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { inHeavyTurn } from "../core/heavy-work.ts";
 import { Refusal } from "../core/refusal.ts";
 import { blocksOf } from "./blocks.ts";
 import { Catalog, type FileEntry } from "./catalog.ts";
@@ -32,7 +33,10 @@ function entryOf(path: string, object: R2Object): FileEntry {
 export class Store {
   readonly catalog: Catalog;
   readonly bucket: R2Bucket;
-  readonly heavy: HeavyGate = pLimit(1);
+  /** An upload or a sandbox run that has the turn may be waiting for this document. */
+  readonly heavy: HeavyGate = (work) =>
+    this.#documents(() => inHeavyTurn(this.#storage, work, { mayBeNested: true }));
+  readonly #documents = pLimit(1);
   readonly #storage: DurableObjectStorage;
   readonly #prefix: string;
   readonly #locks = new Map<string, Promise<unknown>>();

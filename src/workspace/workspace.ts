@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { inHeavyTurn } from "../core/heavy-work.ts";
 import { eachRow, type FileEntry } from "./catalog.ts";
 import { Edits, type Write } from "./edits.ts";
 import { Bytes } from "./formats/bytes.ts";
@@ -34,6 +35,7 @@ export interface WorkspaceDeps {
 
 /** A team's files. Keep one for the life of the object: its locks and queues are in memory. */
 export class Workspace {
+  readonly #storage: DurableObjectStorage;
   readonly #store: Store;
   readonly #edits: Edits;
   readonly #roots: Roots;
@@ -42,6 +44,7 @@ export class Workspace {
   readonly #upkeep = pLimit(1);
 
   constructor({ storage, bucket, prefix, roots }: WorkspaceDeps) {
+    this.#storage = storage;
     this.#store = new Store(storage, bucket, `${prefix}files/`);
     this.#edits = new Edits(this.#store, storage, `${prefix}versions/`);
     this.#roots = new Roots(roots);
@@ -59,7 +62,9 @@ export class Workspace {
     try {
       return await this.#uploads(async () => {
         const head = await bytes.head(SMALL_UPLOAD_BYTES);
-        return head.length < SMALL_UPLOAD_BYTES ? save() : this.#largeUploads(save);
+        return head.length < SMALL_UPLOAD_BYTES
+          ? save()
+          : this.#largeUploads(() => inHeavyTurn(this.#storage, save));
       });
     } finally {
       await bytes.close();

@@ -1,8 +1,9 @@
 import pLimit from "p-limit";
+import { inHeavyTurn } from "../../core/heavy-work.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { perTeam, type TeamContext } from "../../db/context.ts";
 
-/** Each engine may take 32 MiB of the object's 128. */
+/** Each engine may take 32 MiB of the isolate's 128. */
 const RUNS_AT_ONCE = 2;
 const MAX_WAITING = 100;
 
@@ -12,5 +13,5 @@ const slots = perTeam(() => pLimit(RUNS_AT_ONCE));
 export function inSandboxSlot<Result>(team: TeamContext, use: () => Promise<Result>): Promise<Result> {
   if (slots(team).pendingCount >= MAX_WAITING)
     throw new Refusal("rate_limited", `${MAX_WAITING} runs of generated tools are waiting already.`);
-  return slots(team)(use);
+  return slots(team)(() => inHeavyTurn(team.storage, use));
 }

@@ -1,7 +1,10 @@
 import { type Context, Hono } from "hono";
+import { isValidTime, tamperingOf } from "../../core/audit-chain.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { type AuditRow, readAudit } from "../../db/audit.ts";
+import type { AuditRow } from "../../db/audit.ts";
+import { readAudit } from "../../db/audit-check.ts";
+import type { OutputOf } from "../../team/protocol.ts";
 import { limitBody } from "../body-limit.ts";
 import { type App, ask } from "../context.ts";
 import { toStream } from "../stream.ts";
@@ -31,13 +34,20 @@ async function readText(c: Context<App>): Promise<string> {
   }
 }
 
-export function toAuditLine({ at, data, ...row }: AuditRow): string {
-  // `data` goes in as stored, so that the line holds exactly what was hashed.
-  return `${JSON.stringify({ ...row, at: new Date(at).toISOString() }).slice(0, -1)},"data":${data}}\n`;
+export function toAuditLine({ at, data, ...row }: AuditRow & { tampered?: string }): string {
+  const time = isValidTime(at) ? new Date(at).toISOString() : at;
+  // `data` goes in as stored, so that the line holds exactly what was hashed. What may not be JSON goes in as text.
+  return `${JSON.stringify({ ...row, at: time }).slice(0, -1)},"data":${row.tampered ? JSON.stringify(data) : data}}\n`;
 }
 
-async function* auditLines(d1: D1Database, team: string): AsyncGenerator<Uint8Array> {
-  for await (const page of readAudit(d1, team)) yield Buffer.from(page.map(toAuditLine).join(""));
+async function* auditLines(
+  d1: D1Database,
+  { team, lastSeq, added }: OutputOf<"openAudit">,
+): AsyncGenerator<Uint8Array> {
+  const linesOf = (rows: AuditRow[]): Uint8Array =>
+    Buffer.from(rows.map((row) => toAuditLine({ ...row, tampered: tamperingOf(row, lastSeq) })).join(""));
+  for await (const page of readAudit(d1, team, lastSeq)) yield linesOf(page);
+  if (added.length > 0) yield linesOf(added);
 }
 
 /** Routes whose bodies are not JSON. */
@@ -61,8 +71,8 @@ export const rawRoutes = new Hono<App>()
   )
   .delete("/instructions", async (c) => c.json(await ask(c, "putInstructions", { text: null })))
   .get("/audit", async (c) => {
-    const { team } = await ask(c, "openAudit", {});
-    return c.body(toStream(auditLines(c.env.DB, team)), 200, {
+    const opened = await ask(c, "openAudit", {});
+    return c.body(toStream(auditLines(c.env.DB, opened)), 200, {
       "content-type": "application/jsonl",
     });
   });

@@ -23,11 +23,16 @@ function filterOf(c: PageContext): Record<"type" | "actor" | "id" | "until", str
 }
 
 const Entry: FC<{ entry: Audit["entries"][number]; viewer: Audit["viewer"] }> = ({ entry, viewer }) => {
-  const { seq, type, at, actor, actorName, taskId, actionId, data, isWithheld } = entry;
+  const { seq, type, at, actor, actorName, taskId, actionId, data, isWithheld, tampered } = entry;
   const ids = [taskId, actionId].map((id) => id && <a href={linkTo("/audit", { id })}>{id}</a>);
   return (
     <li>
       <div class="tight">
+        {tampered && (
+          <p>
+            <b>Tampering.</b> {tampered}
+          </p>
+        )}
         {isWithheld ? (
           <p>
             <small>

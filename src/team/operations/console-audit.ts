@@ -2,11 +2,13 @@ import { z } from "zod";
 import { canSeeChannel, sightOf } from "../../actions/access.ts";
 import { displayName } from "../../actions/decide.ts";
 import { type Actor, actorId } from "../../core/actor.ts";
+import { isValidTime, tamperingOf } from "../../core/audit-chain.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { clip } from "../../core/text.ts";
 import { DAY_MS, localDay, nextDayStart } from "../../core/time.ts";
 import { getAction } from "../../db/actions.ts";
-import { type AuditRow, flushAudit } from "../../db/audit.ts";
+import type { AuditRow } from "../../db/audit.ts";
+import { openAuditLog } from "../../db/audit-check.ts";
 import { lastAuditSeq, lastAuditSeqBefore, searchAudit } from "../../db/audit-search.ts";
 import type { TeamContext } from "../../db/context.ts";
 import { getTask } from "../../db/tasks.ts";
@@ -34,11 +36,20 @@ const WITHHELD = JSON.stringify({
 const word = z.string().trim().max(200).optional();
 const auditInput = cursorInput.extend({ type: word, actor: word, id: word, until: z.iso.date().optional() });
 
-async function mayRead(team: TeamContext, actor: Actor, row: AuditRow): Promise<boolean> {
+type CheckedRow = AuditRow & { tampered: string | undefined };
+
+function check(rows: AuditRow[], lastSeq: number): CheckedRow[] {
+  return rows.map((row) => ({ ...row, tampered: tamperingOf(row, lastSeq) }));
+}
+
+async function mayRead(team: TeamContext, actor: Actor, row: CheckedRow): Promise<boolean> {
   const { type, taskId, actionId } = row;
   if (actor.kind === "key" || WORDLESS_TYPES.includes(type)) return true;
   if (type === "schedule.added")
-    return row.actor === actorId(actor) || canSeeChannel(team, actor, JSON.parse(row.data).channel);
+    return (
+      row.actor === actorId(actor) ||
+      (!row.tampered && canSeeChannel(team, actor, JSON.parse(row.data).channel))
+    );
   try {
     if (taskId && !(await canSeeTask(team, actor, getTask(team, taskId)))) return false;
     return !actionId || (await sightOf(team, actor, getAction(team, actionId))) === "all";
@@ -50,14 +61,19 @@ async function mayRead(team: TeamContext, actor: Actor, row: AuditRow): Promise<
 }
 
 /** The hash goes too: with it, a guess at a short message could be checked. */
-function screen(team: TeamContext, actor: Actor, rows: AuditRow[]): Promise<AuditRow[]> {
+function screen(team: TeamContext, actor: Actor, rows: CheckedRow[]): Promise<CheckedRow[]> {
   return Promise.all(
     rows.map(async (row) => ((await mayRead(team, actor, row)) ? row : { ...row, data: WITHHELD, hash: "" })),
   );
 }
 
+/** Whatever the filter, since nothing in a forged row can be believed. */
+async function addedRows(team: TeamContext): Promise<CheckedRow[]> {
+  const { head, added } = await openAuditLog(team);
+  return check(added, head.seq);
+}
+
 async function lastSeqOf(team: TeamContext, until: string | undefined): Promise<number> {
-  await flushAudit(team);
   if (!until) return lastAuditSeq(team);
   const zone = team.settings.OSKI_TIMEZONE;
   let end = Date.parse(until) - DAY_MS;
@@ -67,14 +83,21 @@ async function lastSeqOf(team: TeamContext, until: string | undefined): Promise<
 
 export const auditOperations = {
   auditPage: pageOperation("admin", auditInput, async (team, actor, { from, until, ...filter }) => {
+    const added = from === undefined ? await addedRows(team) : [];
     const range = { from: from ?? (await lastSeqOf(team, until)), to: 1, limit: PAGE_ROWS };
     const { rows, next } = range.from > 0 ? await searchAudit(team, filter, range) : { rows: [], next: null };
-    const entries = (await screen(team, actor, rows)).map((row) => ({
-      ...row,
-      actorName: displayName(team, row.actor),
-      data: clip(JSON.stringify(JSON.parse(row.data), null, 2), SHOWN_CHARACTERS),
-      isWithheld: row.data === WITHHELD,
-    }));
+    const entries = (await screen(team, actor, [...added, ...check(rows, lastAuditSeq(team))])).map(
+      (row) => ({
+        ...row,
+        at: isValidTime(row.at) ? row.at : 0,
+        actorName: displayName(team, row.actor),
+        data: clip(
+          row.tampered ? String(row.data) : JSON.stringify(JSON.parse(row.data), null, 2),
+          SHOWN_CHARACTERS,
+        ),
+        isWithheld: row.data === WITHHELD,
+      }),
+    );
     return { entries, next };
   }),
 
@@ -83,6 +106,7 @@ export const auditOperations = {
     "admin",
     auditInput.extend({ to: z.number().int().optional() }),
     async (team, actor, { from = 1, to, until, ...filter }) => {
+      const added = to === undefined ? await addedRows(team) : [];
       const range = { from, to: to ?? (await lastSeqOf(team, until)), limit: EXPORT_ROWS };
       const found = from <= range.to ? await searchAudit(team, filter, range) : { rows: [], next: null };
       const rows: AuditRow[] = [];
@@ -93,7 +117,7 @@ export const auditOperations = {
         size += row.data.length;
       }
       return {
-        rows: await screen(team, actor, rows),
+        rows: await screen(team, actor, [...added, ...check(rows, lastAuditSeq(team))]),
         next: found.rows[rows.length]?.seq ?? found.next,
         to: range.to,
       };

@@ -6,13 +6,14 @@ import { fileOperations } from "./files.ts";
 import { hookOperations } from "./hook.ts";
 import { keyOperations } from "./keys.ts";
 import { memoryOperations } from "./memory.ts";
+import { underQuota } from "./quota.ts";
 import { scheduleOperations } from "./schedules.ts";
 import { taskOperations } from "./tasks.ts";
 import { teamOperations } from "./team.ts";
 import { teamDataOperations } from "./team-data.ts";
 import { trustOperations } from "./trust.ts";
 
-export const operations = {
+const declared = {
   ...actionOperations,
   ...consoleOperations,
   ...doctorOperations,
@@ -27,3 +28,20 @@ export const operations = {
   ...teamOperations,
   ...trustOperations,
 };
+
+export const operations = underQuota(declared, [
+  "addTool",
+  "connectServer",
+  "createKey",
+  "createTask",
+  "deleteFile",
+  "editAction",
+  "holdCall",
+  "putFile",
+  "putInstructions",
+  "recoverAction",
+  "route",
+  "runTool",
+  "setToolSecret",
+  "submitAction",
+]);

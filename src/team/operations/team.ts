@@ -7,7 +7,8 @@ import { formatUsd } from "../../core/prices.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { parseSettings } from "../../core/settings.ts";
 import { countActions, listActions } from "../../db/actions.ts";
-import { audit, flushAudit, verifyAudit } from "../../db/audit.ts";
+import { audit } from "../../db/audit.ts";
+import { openAuditLog, verifyAudit } from "../../db/audit-check.ts";
 import { type TeamContext, transaction } from "../../db/context.ts";
 import { readBudget } from "../../db/ledger.ts";
 import { getMeta, setMeta } from "../../db/meta.ts";
@@ -72,8 +73,8 @@ export const teamOperations = {
 
   /** Brings D1 up to date, so that the Worker can stream the log from there. */
   openAudit: operation("admin", noInput, async (team) => {
-    await flushAudit(team);
-    return { team: team.id };
+    const { head, added } = await openAuditLog(team);
+    return { team: team.id, lastSeq: head.seq, added };
   }),
 
   verifyAudit: operation("admin", noInput, verifyAudit),
