@@ -47,7 +47,7 @@ export const OPTIONS: [option: RegExp, sign: string][] = [
   [/^--?(recursive|recurse)$/i, "-r"],
   [/^--?in-?place/, "--in-place"],
   [/^--(fix|write)\b.*/, "--$1"],
-  [/^--del$/, "delete"],
+  [/^(--del|\/mir)$/i, "delete"],
   [/^--(yes|assume-yes|noinput|no-input|auto-approve|no-confirm)$/, "--yes"],
 ];
 

@@ -1,6 +1,8 @@
 import { findSigns } from "./danger.ts";
 import { PROSE } from "./danger-words.ts";
 
+/** The gate refuses a call long before this, so reading it would only cost time. */
+const MAX_READ_LENGTH = 1_000_000;
 /** A statement counts in any field. */
 const SQL = /^\s*((drop|truncate|alter) (table|database|schema)|delete from|update \S+ set)\s/i;
 const NAMES_SOMETHING = /(^|_)(id|ids|path|url|owner|repo|ref)$|[a-z](Id|Ids|Path|Url)$/;
@@ -26,5 +28,6 @@ export function findToolSigns(tool: string, input: Record<string, unknown>): str
     )
       texts.push(value);
   }
-  return findSigns(texts);
+  const length = texts.reduce((sum, text) => sum + text.length, 0);
+  return length > MAX_READ_LENGTH ? ["(input)"] : findSigns(texts);
 }

@@ -20,7 +20,7 @@ function call(tool_name, tool_input) {
       const body = await send({ hook_event_name: "PreToolUse" }, `?wait=${wait}`);
       return body.hookSpecificOutput ?? body;
     },
-    succeeded: () => send({ hook_event_name: "PostToolUse", tool_response: {} }),
+    succeeded: (tool_response = {}) => send({ hook_event_name: "PostToolUse", tool_response }),
     failed: (error, fields) => send({ hook_event_name: "PostToolUseFailure", error, ...fields }),
   };
 }
@@ -166,6 +166,14 @@ test("a call that is too long for the gate is denied, even in a granted category
   ).toBe("deny");
 });
 
+test("an outcome is recorded when the event carries a large file", async () => {
+  const edit = await approved(call("Edit", { file_path: "/shop/a.json", old_string: "a", new_string: "b" }));
+  await edit.succeeded({ originalFile: "a".repeat(3_000_000) });
+  expect(await actions()).toMatchObject([{ state: "succeeded" }]);
+  const huge = call("mcp__db__query", { sql: "drop ".repeat(600_000) });
+  expect((await huge.before()).permissionDecision).toBe("deny");
+});
+
 test("a malformed event and a missing key are refused", async () => {
   expect((await agent.api("POST", "/hooks/claude-code", { hook_event_name: "Stop" })).status).toBe(400);
   expect((await oski.api("POST", "/hooks/claude-code", {}, null)).status).toBe(401);
@@ -181,4 +189,22 @@ test("an action whose request was cut off stops asking soon after the hook's tim
   await oski.restart();
   await oski.advanceClock(71_000);
   await until(async () => (await actions("?state=expired"))[0]?.actionId === actionId);
+});
+
+test("an edited call that was approved after its request was cut off is ended by upkeep", async () => {
+  const cutOff = bash("git push origin main")
+    .before(600)
+    .catch(() => {});
+  const { actionId } = await held();
+  await oski.kill();
+  await cutOff;
+  await oski.restart();
+  await oski.api("POST", `/actions/${actionId}/edit`, {
+    version: 1,
+    input: { action: "git push origin fix" },
+  });
+  expect((await decide(oski, actionId)).body.state).toBe("released");
+  await oski.advanceClock(25 * 3_600_000);
+  await oski.cron();
+  await until(async () => (await actions("?state=cancelled"))[0]?.actionId === actionId);
 });

@@ -1,6 +1,7 @@
 // A harmless call, and a form of it that does harm. A call is a command, or a tool and its input.
 
 export const WIPES = [
+  ["robocopy a b", "robocopy a b /MIR"],
   ["echo note >> NOTES.md", "> data/app.db"],
   ["echo note >> NOTES.md", "echo X=1 > .env"],
   ["docker compose down", "docker compose down -v"],
