@@ -4,6 +4,7 @@ import { Refusal } from "../core/refusal.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Env, InputOf, OperationName, OutputOf } from "../team/protocol.ts";
 import type { Visit } from "../team/visit.ts";
+import { teamStub } from "./team-stub.ts";
 
 /** Who is asking, and of which team. */
 export interface Caller {
@@ -30,7 +31,7 @@ export async function askUnchecked(
   input: unknown,
   caller = c.var.caller,
 ): Promise<unknown> {
-  const outcome = await c.env.TEAM.getByName(caller.teamId).perform(
+  const outcome = await teamStub(c.env, c.var.settings, caller.teamId).perform(
     caller.principal,
     name,
     input,

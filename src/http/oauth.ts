@@ -7,12 +7,13 @@ import { writeLog } from "../core/log.ts";
 import { messageOf, REFUSAL_STATUS, Refusal } from "../core/refusal.ts";
 import { seal } from "../core/sealed.ts";
 import type { Settings } from "../core/settings.ts";
-import { BOT_SCOPES } from "../core/slack-manifest.ts";
+import { botScopes } from "../core/slack-manifest.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import { readToken, signToken } from "../core/tokens.ts";
 import { createSlackClient, refusalCodeOf } from "../slack/client.ts";
 import { grantSchema, idsOf } from "../slack/installs.ts";
 import { type App, originOf } from "./context.ts";
+import { teamStub } from "./team-stub.ts";
 
 type Grant = z.output<typeof grantSchema>;
 
@@ -105,7 +106,12 @@ export const oauthRoutes = new Hono<App>()
       maxAge: STATE_LIFE_MS / SECOND_MS,
     });
     c.header("cache-control", "no-store");
-    const query = new URLSearchParams({ client_id, scope: BOT_SCOPES.join(), redirect_uri, state });
+    const query = new URLSearchParams({
+      client_id,
+      scope: botScopes(c.var.settings).join(),
+      redirect_uri,
+      state,
+    });
     return c.redirect(new URL(`/oauth/v2/authorize?${query}`, c.var.settings.OSKI_SLACK_API_URL));
   })
   .get("/oauth/callback", async (c) => {
@@ -123,7 +129,7 @@ export const oauthRoutes = new Hono<App>()
     const objection = objectionTo(grant, settings);
     if (objection) await turnDown(grant, settings, objection);
     const sealedToken = await seal(settings, grant.access_token);
-    await c.env.TEAM.getByName(id).install(
+    await teamStub(c.env, c.var.settings, id).install(
       {
         slackId: id,
         team: id,

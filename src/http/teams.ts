@@ -9,6 +9,7 @@ import { countInstalls, findInstall, listInstalledTeams } from "../db/installs.t
 import type { Removal } from "../slack/installs.ts";
 import type { Env, TeamApi } from "../team/protocol.ts";
 import type { App } from "./context.ts";
+import { teamStub } from "./team-stub.ts";
 
 const TRIGGER_PERIOD_MS = 5 * MINUTE_MS;
 /** Under 1,000 subrequests. With more teams than this, they take turns. */
@@ -31,7 +32,7 @@ export async function handOver<Answer>(
     ...(OSKI_SLACK_BOT_TOKEN ? [HOME_TEAM] : []),
   ];
   for (const teamId of teamIds) {
-    const answer = await offer(c.env.TEAM.getByName(teamId));
+    const answer = await offer(teamStub(c.env, c.var.settings, teamId));
     if (answer !== false) return answer;
   }
   writeLog("slack.not_served", { workspace: workspaceId }, []);
@@ -43,7 +44,7 @@ export async function removeInstall(c: Context<App>, workspaceId: string, remova
   const mayBeInstalled =
     c.var.settings.OSKI_SLACK_ALLOWED_TEAMS.includes(workspaceId) ||
     (await findInstall(c.env.DB, workspaceId));
-  if (mayBeInstalled) await c.env.TEAM.getByName(workspaceId).uninstall(removal);
+  if (mayBeInstalled) await teamStub(c.env, c.var.settings, workspaceId).uninstall(removal);
   else writeLog("slack.removed", { workspace: workspaceId, cause: removal.cause }, []);
 }
 
@@ -67,7 +68,7 @@ async function upkeepTeam(env: Env, teamId: string): Promise<void> {
   const { promise: late, reject } = Promise.withResolvers<never>();
   const timer = setTimeout(() => reject(new Error("The team did not answer in time.")), UPKEEP_PATIENCE_MS);
   try {
-    await Promise.race([env.TEAM.getByName(teamId).upkeep(), late]);
+    await Promise.race([teamStub(env, parseSettings(env), teamId).upkeep(), late]);
   } catch (error) {
     writeLog("upkeep.failed", { team: teamId, error: messageOf(error) }, secretsIn(env));
   } finally {

@@ -2,7 +2,7 @@ import type * as types from "@slack/web-api";
 import { clip } from "../core/text.ts";
 import type { Button, Notice } from "../db/outbox.ts";
 import { splitMarkdown } from "./split.ts";
-import { defusePings, escapeText } from "./text.ts";
+import { defusePings, escapeAroundMentions, mentionedIn, toMrkdwn } from "./text.ts";
 
 export type Block = types.KnownBlock;
 
@@ -15,6 +15,9 @@ export interface Content {
 }
 
 export const TEXT_LIMIT = 3000;
+/** Together these stay under the 4,000 bytes that chat.update takes as `text`. */
+const SUMMARY_BYTES = 3000;
+const MAX_LATER_MENTIONS = 50;
 
 export function plainText(text: string): types.PlainTextElement {
   return { type: "plain_text", text, emoji: false };
@@ -53,10 +56,19 @@ export function button({ label, id, value }: Button, look: Partial<types.Button>
   return { type: "button", text: plainText(label), action_id: id, value, ...look };
 }
 
+/** Takes escaped text. Slack may learn whom to notify from `text` alone, so no mention is cut off it. */
+function summarize(plain: string): string {
+  const { read } = new TextEncoder().encodeInto(plain, new Uint8Array(SUMMARY_BYTES));
+  if (read === plain.length) return plain;
+  const start = plain.slice(0, read).replace(/(?:&\w*|<[^>]*)$/, "");
+  const later = new Set(mentionedIn(plain.slice(start.length)));
+  return [`${start}…`, ...[...later].slice(0, MAX_LATER_MENTIONS).map((id) => `<@${id}>`)].join(" ");
+}
+
 /** Takes Markdown whose pings are defused. */
 function markdownContent(markdown: string, after: Block[] = []): Content {
-  const plain = escapeText(markdown);
-  return { text: clip(plain, TEXT_LIMIT), blocks: [{ type: "markdown", text: markdown }, ...after], plain };
+  const plain = escapeAroundMentions(markdown);
+  return { text: summarize(plain), blocks: [{ type: "markdown", text: markdown }, ...after], plain };
 }
 
 /** As many messages as the text needs. The blocks in `after` close the last. */
@@ -69,6 +81,18 @@ export function markdownMessages(
   return parts.map((part, index) => markdownContent(part, index === parts.length - 1 ? after : []));
 }
 
+function buttonRow(offer: Button | undefined): Block[] {
+  return offer ? [{ type: "actions", elements: [button(offer)] }] : [];
+}
+
 export function noticeMessages({ text, mentions, button: offer }: Notice): Content[] {
-  return markdownMessages(text, mentions, offer ? [{ type: "actions", elements: [button(offer)] }] : []);
+  return markdownMessages(text, mentions, buttonRow(offer));
+}
+
+/** For a slash command's reply, where Slack may refuse a `markdown` block and would not say so. */
+export function sectionMessage({ text, mentions, button: offer }: Notice): Content {
+  const converted = toMrkdwn(defusePings(text, mentions));
+  // The margin is room to close a fence.
+  const sections = splitMarkdown(converted, TEXT_LIMIT - 100).map(section);
+  return { text: summarize(converted), blocks: [...sections, ...buttonRow(offer)] };
 }

@@ -5,6 +5,7 @@ import { log, perTeam, type TeamContext } from "../db/context.ts";
 import type { Task } from "../db/schema/tasks.ts";
 import { getTask, hasBegun, updateTask } from "../db/tasks.ts";
 import { explainSlackError, refusalCodeOf, slackOf, unlessRefused } from "./client.ts";
+import { isOffered, noteRefusal } from "./features.ts";
 import { identityOf } from "./people.ts";
 import { PART_LENGTH } from "./split.ts";
 import { defusePings, mentionedIn } from "./text.ts";
@@ -13,19 +14,9 @@ import { defusePings, mentionedIn } from "./text.ts";
 const GRACE_MS = 80;
 /** Slack allows about a hundred appends a minute. */
 const APPEND_EVERY_MS = 650;
-/** Refusals that are about one conversation, and say nothing of what the workspace offers. */
-const LOCAL_REFUSAL = /channel|thread|archived|message|user|recipient/;
 const FALLBACK_REACTION = "eyes";
 /** A task's `streamTs` until Slack has answered. If it stays so, there may be a stream that no one knows of. */
 export const OPENING = "opening";
-
-/** What Slack has refused this team, so that it is not asked on every task. */
-const unsupported = perTeam(() => new Set<"stream" | "status">());
-
-function noteRefusal(team: TeamContext, feature: "stream" | "status", error: unknown): void {
-  const code = refusalCodeOf(error);
-  if (code && !LOCAL_REFUSAL.test(code)) unsupported(team).add(feature);
-}
 
 /** An answer may notify the person who asked, and the people whom they named. */
 export function mayNotifyFor(task: Task): string[] {
@@ -39,7 +30,7 @@ export async function showStatus(team: TeamContext, task: Task, status: SessionS
   const { replyChannel, replyThreadTs, channel, messageTs } = task;
   const slack = slackOf(team);
   if (!replyChannel || !channel || !messageTs) return;
-  if (replyThreadTs && !unsupported(team).has("status")) {
+  if (replyThreadTs && isOffered(team, "status", replyChannel)) {
     const session = {
       channel_id: replyChannel,
       thread_ts: replyThreadTs,
@@ -49,7 +40,7 @@ export async function showStatus(team: TeamContext, task: Task, status: SessionS
       return void (await slack.agents.sessions.setStatus({ ...session, status }));
     } catch (error) {
       if (refusalCodeOf(error) === undefined) throw error;
-      if (status === "processing") noteRefusal(team, "status", error);
+      if (status === "processing") noteRefusal(team, "status", replyChannel, error);
     }
   }
   const reaction = { channel, timestamp: messageTs, name: FALLBACK_REACTION };
@@ -64,6 +55,17 @@ export interface Shown {
   /** Tool steps that the stream has not been told of. */
   steps: types.TaskUpdateChunk[];
   hasStatus: boolean;
+  takesChunks: boolean;
+}
+
+/** More of a stream, in the form that it takes. One that takes no chunks cannot show steps. */
+export function streamPiece(
+  text: string,
+  { steps, takesChunks }: Pick<Shown, "steps" | "takesChunks">,
+): Pick<types.ChatAppendStreamArguments, "chunks" | "markdown_text"> | undefined {
+  if (!takesChunks) return text ? { markdown_text: text } : undefined;
+  const chunks = [...(text ? [{ type: "markdown_text", text } as const] : []), ...steps];
+  return chunks.length > 0 ? { chunks } : undefined;
 }
 
 /**
@@ -81,6 +83,8 @@ class LiveReply {
   #sent: string | undefined = "";
   #ts: string | undefined;
   #hasStatus: boolean;
+  /** Slack may refuse chunks in a stream that was opened empty. The first piece shows whether it does. */
+  #takesChunks: boolean | undefined;
   #isClosed = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #statusTimer: ReturnType<typeof setTimeout>;
@@ -116,12 +120,19 @@ class LiveReply {
     clearTimeout(this.#timer);
     clearTimeout(this.#statusTimer);
     await Promise.all([this.#lastTurn, this.#status, this.#flushing]);
-    return { text: this.#ts ? this.#sent : undefined, steps: this.#steps, hasStatus: this.#hasStatus };
+    return {
+      text: this.#ts ? this.#sent : undefined,
+      steps: this.#steps,
+      hasStatus: this.#hasStatus,
+      takesChunks: this.#takesChunks ?? true,
+    };
   }
 
   #flushIn(delayMs: number): void {
     const canStream =
-      this.#task.replyThreadTs && this.#sent !== undefined && !unsupported(this.#team).has("stream");
+      this.#task.replyThreadTs &&
+      this.#sent !== undefined &&
+      isOffered(this.#team, "stream", this.#task.replyChannel);
     if (!canStream || this.#isClosed || this.#timer !== undefined) return;
     this.#timer = setTimeout(
       () => {
@@ -137,7 +148,7 @@ class LiveReply {
               this.#timer = undefined;
               this.#flushIn(Math.max(failure.retryAfterMs, APPEND_EVERY_MS));
             } else if (this.#ts) this.#sent = undefined;
-            else noteRefusal(this.#team, "stream", error);
+            else noteRefusal(this.#team, "stream", this.#task.replyChannel, error);
           },
         );
       },
@@ -184,10 +195,17 @@ class LiveReply {
     }
     const text = this.#unsentText();
     const steps = this.#steps;
-    const chunks = [...(text ? [{ type: "markdown_text", text } as const] : []), ...steps];
-    if (chunks.length === 0) return false;
+    const piece = streamPiece(text, { steps, takesChunks: this.#takesChunks ?? true });
+    if (!piece) return false;
     const channel = this.#task.replyChannel ?? "";
-    await slackOf(this.#team).chat.appendStream({ channel, ts: this.#ts ?? "", chunks });
+    try {
+      await slackOf(this.#team).chat.appendStream({ channel, ts: this.#ts ?? "", ...piece });
+    } catch (error) {
+      if (this.#takesChunks !== undefined || !refusalCodeOf(error)) throw error;
+      this.#takesChunks = false;
+      return this.#flush();
+    }
+    this.#takesChunks ??= true;
     this.#sent += text;
     this.#steps = this.#steps.filter((step) => !steps.includes(step));
     return true;
@@ -211,5 +229,5 @@ export async function takeShown(team: TeamContext, taskId: string): Promise<Show
   const live = liveReplies(team).get(taskId);
   const shown = await live?.close();
   if (liveReplies(team).get(taskId) === live) liveReplies(team).delete(taskId);
-  return shown ?? { text: undefined, steps: [], hasStatus: true };
+  return shown ?? { text: undefined, steps: [], hasStatus: true, takesChunks: true };
 }

@@ -51,6 +51,23 @@ export function escapeText(text: string): string {
   return defusePings(text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"));
 }
 
+const MENTION = /<@(\w+)(?:\|[^<>]*)?>/g;
+
+/** Takes Markdown whose pings are defused. The mentions that are left in it stay mentions. */
+export function escapeAroundMentions(markdown: string): string {
+  return markdown
+    .split(MENTION)
+    .map((piece, index) => (index % 2 === 1 ? `<@${piece}>` : escapeText(piece)))
+    .join("");
+}
+
+/** Oski's own Markdown, with its pings defused, in Slack's older format. Of all that it uses, only links differ. */
+export function toMrkdwn(markdown: string): string {
+  return escapeAroundMentions(markdown)
+    .replace(/&lt;#(\w+)&gt;/g, "<#$1>")
+    .replace(/\[([^[\]\n]+)\]\((https?:[^\s()|<>]+)\)/g, "<$2|$1>");
+}
+
 /** Someone from the record, in mrkdwn. */
 export function nameOf(actorId: string): string {
   return isPersonId(actorId) ? `<@${actorId}>` : escapeText(actorId.replace(/^key:/, ""));

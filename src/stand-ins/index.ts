@@ -13,7 +13,7 @@ export {
   stopWith,
   verdict,
 } from "./model/script.ts";
-export { buttonsOf, pingsOf, visibleText } from "./slack/reading.ts";
+export { buttonsOf, notifiedBy, pingsOf, visibleText } from "./slack/reading.ts";
 export { METHOD_SCOPES } from "./slack/scopes.ts";
 export { type SlackStandIn, type SlackWorkspace, startSlack } from "./slack/slack.ts";
 export type { Message } from "./slack/workspace.ts";

@@ -40,5 +40,5 @@ export interface TeamApi {
 }
 
 export interface Env extends Stores {
-  TEAM: { getByName(teamId: string): TeamApi };
+  TEAM: { getByName(teamId: string, options: { locationHint: DurableObjectLocationHint }): TeamApi };
 }

@@ -10,6 +10,7 @@ import { findCategory, saveCategory } from "../../db/categories.ts";
 import { type TeamContext, transaction } from "../../db/context.ts";
 import { type Connection, connections, type ServerTool, serverTools } from "../../db/schema/extensions.ts";
 import { withdrawCalls } from "../pending-calls.ts";
+import { readCredential } from "./authorization.ts";
 import { withSession } from "./session.ts";
 import {
   getConnection,
@@ -43,10 +44,12 @@ export function viewConnection(team: TeamContext, name: string): ConnectionView 
 export async function connect(
   team: TeamContext,
   actor: string,
-  { name, url, token, timeoutSeconds }: z.infer<typeof connectInput>,
+  { name, url, timeoutSeconds, ...credential }: z.infer<typeof connectInput>,
 ): Promise<void> {
+  const { scheme = null, token } = readCredential(credential);
   const connection = {
     name,
+    scheme,
     timeoutSeconds,
     origin: new URL(url).origin,
     urlHash: sha256(new URL(url).href),

@@ -6,7 +6,7 @@ import { oneLine } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import type { TeamContext } from "../../db/context.ts";
 import type { Connection, ServerDefinition } from "../../db/schema/extensions.ts";
-import { reveal } from "../generated/secrets.ts";
+import { authorizationOf, explainChallenge } from "./authorization.ts";
 
 const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
 const MAX_TOOLS = 1000;
@@ -65,11 +65,11 @@ export async function withSession<Result>(
   use: (session: Session) => Promise<Result>,
   cancel?: AbortSignal,
 ): Promise<Result> {
-  const { name, sealedUrl, sealedToken, timeoutSeconds } = connection;
-  const [mcp, url, token] = await Promise.all([
+  const { name, sealedUrl, timeoutSeconds } = connection;
+  const [mcp, url, headers] = await Promise.all([
     import("@modelcontextprotocol/client"),
     unseal(team.settings, sealedUrl),
-    sealedToken && reveal(team, sealedToken),
+    authorizationOf(team, connection),
   ]);
   const stop = new AbortController();
   const timer = setTimeout(
@@ -80,9 +80,14 @@ export async function withSession<Result>(
   const stopped = new Promise<never>((_, reject) =>
     signal.addEventListener("abort", () => reject(signal.reason)),
   );
+  let challenge: string | null = null;
   const transport = new mcp.StreamableHTTPClientTransport(new URL(url), {
-    fetch: limitedFetch(stop),
-    requestInit: { headers: token ? { authorization: `Bearer ${token}` } : {} },
+    async fetch(target, init) {
+      const response = await limitedFetch(stop)(target, init);
+      if (response.status === 401) challenge = response.headers.get("www-authenticate");
+      return response;
+    },
+    requestInit: { headers },
   });
   const client = new mcp.Client({ name: "oski", version: "1" }, { versionNegotiation: { mode: "auto" } });
 
@@ -106,7 +111,9 @@ export async function withSession<Result>(
       isTokenRefused ||
       (status >= 400 && status < 500 && status !== 408) ||
       (error instanceof mcp.ProtocolError && TURNED_AWAY.includes(error.code));
-    const why = isTokenRefused ? "it wants a valid token" : messageOf(signal.aborted ? signal.reason : error);
+    const why = isTokenRefused
+      ? explainChallenge(challenge)
+      : messageOf(signal.aborted ? signal.reason : error);
     // The cause is left out, since it may hold the URL or the token.
     const message = `The MCP server ${name} failed: ${oneLine(maskSecrets(why, [url, ...team.secrets]), 500)}`;
     throw mayHaveActed && !wasTurnedAway ? new OutcomeUnknown(message) : new Refusal("unavailable", message);

@@ -58,14 +58,24 @@ export function registerConnections(program: Command): void {
     .description("add an MCP server, and list its tools to confirm")
     .argument("<name>")
     .argument("<url>", "its Streamable HTTP endpoint")
-    .option("--token-stdin", "read its bearer token from standard input")
+    .option("--token-stdin", "read its token from standard input")
+    .option(
+      "--scheme <scheme>",
+      "of its Authorization header, such as Basic or Sentry-Bearer (default: Bearer)",
+    )
     .option("--timeout <seconds>", "for one call: 30 unless given, at most 50", parseAmount)
-    .action(async (name: string, url: string, flags: { tokenStdin?: boolean; timeout?: number }) => {
-      const token = flags.tokenStdin ? await textOf(["-"]) : undefined;
-      const body = { name, url, token, timeoutSeconds: flags.timeout };
-      const server = await connect().request<ConnectionView>("POST", "/connections", { body });
-      show(server, describe(server));
-    });
+    .action(
+      async (
+        name: string,
+        url: string,
+        flags: { tokenStdin?: boolean; scheme?: string; timeout?: number },
+      ) => {
+        const token = flags.tokenStdin ? await textOf(["-"]) : undefined;
+        const body = { name, url, token, scheme: flags.scheme, timeoutSeconds: flags.timeout };
+        const server = await connect().request<ConnectionView>("POST", "/connections", { body });
+        show(server, describe(server));
+      },
+    );
 
   const connections = program.command("connections").description("list, confirm and remove MCP servers");
   const onServer = (verb: string, description: string): Command =>

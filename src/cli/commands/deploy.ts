@@ -63,7 +63,13 @@ export function register(program: Command): void {
     .command("manifest")
     .description("print the Slack app's manifest")
     .argument("<address>", "where Oski runs, such as https://oski.example.workers.dev")
-    .action((address: string) => print(JSON.stringify(slackManifest(parseBaseUrl(address)), null, 2)));
+    .option(
+      "--guests",
+      "for an Oski with OSKI_ALLOW_GUESTS: leave out the agent view, which guests cannot use",
+    )
+    .action((address: string, { guests = false }: { guests?: boolean }) =>
+      print(JSON.stringify(slackManifest(parseBaseUrl(address), { OSKI_ALLOW_GUESTS: guests }), null, 2)),
+    );
 
   program
     .command("index-tools")

@@ -64,7 +64,9 @@ export async function deploy({ config, isDryRun, env, ask }: DeployOptions): Pro
     print(
       "\nCreate the Slack app with this link, unless you already have, and install it to your workspace.",
     );
-    print(`Slack cannot verify the events URL until Oski has the signing secret.\n\n${slackAppLink(url)}\n`);
+    print(
+      `Slack cannot verify the events URL until Oski has the signing secret.\n\n${slackAppLink(url, settings)}\n`,
+    );
   }
   await askAndStore("OSKI_SLACK_SIGNING_SECRET", "Signing Secret, from Basic Information");
   await askAndStore("OSKI_SLACK_BOT_TOKEN", "Bot User OAuth Token, from Install App");

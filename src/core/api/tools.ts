@@ -86,7 +86,13 @@ export const connectInput = connectionNameInput.extend({
         ),
       "expected an https URL with no password (http is for this machine only)",
     ),
-  token: credential.optional().describe("Sent as a bearer token"),
+  token: credential.optional().describe("Sent in the Authorization header. For Basic, user:secret"),
+  scheme: z
+    .string()
+    .trim()
+    .regex(/^[A-Za-z][\w-]{0,39}$/, "expected one word, such as Bearer, Basic or Sentry-Bearer")
+    .optional()
+    .describe("What stands before the token. Bearer unless given"),
   timeoutSeconds: z.number().min(1).max(50).default(30).describe("For one call"),
 });
 export const confirmInput = connectionNameInput.extend({

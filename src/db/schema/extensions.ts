@@ -44,6 +44,8 @@ export const connections = sqliteTable("connections", {
   sealedUrl: text().notNull(),
   urlHash: text().notNull(),
   sealedToken: text(),
+  /** What stands before the token in the Authorization header. Null is `Bearer`. */
+  scheme: text(),
   timeoutSeconds: real().notNull(),
 });
 

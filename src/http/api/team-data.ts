@@ -12,6 +12,7 @@ import { limitBody } from "../body-limit.ts";
 import { type App, ask, askUnchecked, type Caller } from "../context.ts";
 import { parseJson } from "../json.ts";
 import { toStream } from "../stream.ts";
+import { teamStub } from "../team-stub.ts";
 
 /** Keeps one request under the platform's limit on subrequests. */
 const CALLS_A_REQUEST = 900;
@@ -54,7 +55,7 @@ async function finishErasing(c: Context<App>, teamId: string): Promise<void> {
   for (let [calls, failures] = [0, 0]; calls < CALLS_A_REQUEST; calls++) {
     try {
       // A stub is of no use once its object has restarted, so each call takes a new one.
-      if (await c.env.TEAM.getByName(teamId).erase()) return;
+      if (await teamStub(c.env, c.var.settings, teamId).erase()) return;
     } catch (error) {
       if (++failures <= ERASE_FAILURES) continue;
       writeLog("erase.failed", { team: teamId, error: messageOf(error) }, secretsIn(c.env));

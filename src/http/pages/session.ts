@@ -7,6 +7,7 @@ import type { Settings } from "../../core/settings.ts";
 import { HOUR_MS, SECOND_MS } from "../../core/time.ts";
 import { keyFor, readToken, signToken } from "../../core/tokens.ts";
 import { type App, type Caller, originOf } from "../context.ts";
+import { teamStub } from "../team-stub.ts";
 
 const COOKIE = "oski_session";
 const SESSION_MS = 12 * HOUR_MS;
@@ -49,7 +50,7 @@ export async function startSession(
 export async function endSession(c: Context<App>): Promise<void> {
   const caller = await readSession(c);
   if (caller?.visit?.signInId)
-    await c.env.TEAM.getByName(caller.teamId).signOut(caller.principal, caller.visit.signInId);
+    await teamStub(c.env, c.var.settings, caller.teamId).signOut(caller.principal, caller.visit.signInId);
   deleteCookie(c, COOKIE, { prefix: cookiePrefixOf(c) });
 }
 

@@ -4,7 +4,7 @@ import type { Shown } from "./reading.ts";
 import { BOT_ID, BOT_USER, type Channel, type Message, type Workspace } from "./workspace.ts";
 
 const MAX_POST_CHARACTERS = 40_000;
-const MAX_UPDATE_CHARACTERS = 4000;
+const MAX_UPDATE_BYTES = 4000;
 const STATUSES = new Set(["processing", "active", "suspended", "closed"]);
 export const FROM_BOT = { user: BOT_USER, botId: BOT_ID };
 
@@ -92,7 +92,7 @@ export const CHAT_METHODS: Methods = {
     const message = findMessage(workspace, args.channel, args.ts);
     if (message.user !== BOT_USER) refuse("cant_update_message");
     if (message.stream?.state === "open") refuse("streaming_state_conflict");
-    if (args.text && args.text.length > MAX_UPDATE_CHARACTERS) refuse("msg_too_long");
+    if (args.text && Buffer.byteLength(args.text) > MAX_UPDATE_BYTES) refuse("msg_too_long");
     Object.assign(message, readContent(args), { metadata: args.metadata ?? message.metadata });
     return receipt(workspace, message);
   },
@@ -115,9 +115,12 @@ export const CHAT_METHODS: Methods = {
     if (!workspace.message({ channel, ts: args.thread_ts })) refuse("invalid_thread_ts");
     if (kind !== "im" && !args.recipient_team_id) refuse("missing_recipient_team_id");
     if (kind !== "im" && !args.recipient_user_id) refuse("missing_recipient_user_id");
+    const { markdown, stream } = extendStream({}, args);
+    if (!workspace.features.chunksInEmptyStreams) stream.mode ??= "text";
     const { ts } = workspace.store({
       ...FROM_BOT,
-      ...extendStream({}, args),
+      markdown,
+      stream,
       channel,
       threadTs: args.thread_ts,
     });

@@ -1,6 +1,6 @@
 import type { Delivery } from "./app.ts";
 import { argumentsSchema } from "./arguments.ts";
-import { isPart, type View } from "./blocks.ts";
+import { isPart, refuse, type View } from "./blocks.ts";
 import { FROM_BOT, readContent } from "./chat-methods.ts";
 import { DEFAULT_USER } from "./people.ts";
 import { blockIdOf, buttonsOf } from "./reading.ts";
@@ -111,8 +111,10 @@ export function playInteractions(workspace: Workspace): Interactions {
       });
       const answer = argumentsSchema.parse(delivery.body ?? { text: delivery.text });
       if (delivery.status === 200 && (answer.text || answer.blocks || answer.markdown_text)) {
+        const content = readContent(answer);
+        if (content.blocks?.some(({ type }) => type === "markdown")) refuse("invalid_blocks");
         const onlyFor = answer.response_type === "in_channel" ? undefined : user;
-        workspace.store({ ...FROM_BOT, ...readContent(answer), channel, onlyFor });
+        workspace.store({ ...FROM_BOT, ...content, channel, onlyFor });
       }
       return delivery;
     },

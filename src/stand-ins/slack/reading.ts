@@ -45,6 +45,11 @@ export function pingsOf({ text = "", markdown = "", blocks, attachments, linksNa
   return [...pinged];
 }
 
+/** The people who are sure to be notified. Beside blocks, Slack may read only `text` for that. */
+export function notifiedBy({ text, markdown }: Shown): string[] {
+  return pingsOf({ text, markdown });
+}
+
 export interface Button {
   label: string;
   url?: string;

@@ -53,7 +53,16 @@ export class Workspace {
   readonly botToken: string;
   readonly scopes = new Set(ALL_SCOPES);
   /** `echo` sends the bot's own posts back as events. `rationedHistory` is one read a minute, of 15 messages. */
-  readonly features = { streaming: true, agent: true, rationedHistory: false, echo: false };
+  readonly features = {
+    streaming: true,
+    /** Slack's docs do not say whether a stream that was opened empty takes `chunks`, so both can be played. */
+    chunksInEmptyStreams: true,
+    agent: true,
+    /** True for an app whose manifest has `agent_view`. */
+    barsGuests: false,
+    rationedHistory: false,
+    echo: false,
+  };
   readonly users = new Map<string, User>();
   readonly channels = new Map<string, Channel>();
   readonly files = new Map<string, { info: object; content: Uint8Array; mimetype: string }>();
@@ -230,7 +239,9 @@ export class Workspace {
   eventsFor(message: Message): object[] {
     const channel = this.channels.get(message.channel);
     if (!channel?.members.has(BOT_USER)) return [];
-    const team = this.users.get(message.user)?.team_id;
+    const author = this.users.get(message.user);
+    const team = author?.team_id;
+    if (author?.is_restricted && this.features.barsGuests) return [];
     const event = {
       ...this.toWire(message),
       channel: channel.id,

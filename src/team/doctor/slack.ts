@@ -1,5 +1,5 @@
 import { WebAPIPlatformError } from "@slack/web-api";
-import { BOT_SCOPES } from "../../core/slack-manifest.ts";
+import { AGENT_SCOPE, botScopes } from "../../core/slack-manifest.ts";
 import type { TeamContext } from "../../db/context.ts";
 import { hasSlack, slackOf } from "../../slack/client.ts";
 import { type Finding, failed, ok, replaceSecret, unset, warning } from "./finding.ts";
@@ -17,12 +17,18 @@ export async function checkSlackApp(team: TeamContext): Promise<Finding> {
   if (!hasSlack(team)) return unset("OSKI_SLACK_BOT_TOKEN", "Oski cannot post");
   try {
     const { team: workspace, user, response_metadata } = await slackOf(team).auth.test();
-    const missing = BOT_SCOPES.filter((scope) => !response_metadata?.scopes?.includes(scope));
-    if (missing.length === 0) return ok(`Connected to ${workspace} as @${user}, with every scope.`);
-    return failed(
-      `The token lacks ${missing.join(", ")}.`,
-      "Paste what oski manifest URL prints into the Slack app's App Manifest page, then reinstall the app.",
-    );
+    const scopes = response_metadata?.scopes ?? [];
+    const hasGuests = team.settings.OSKI_ALLOW_GUESTS;
+    const paste = `Paste what oski manifest URL${hasGuests ? " --guests" : ""} prints into the Slack app's App Manifest page, then reinstall the app.`;
+    const missing = botScopes(team.settings).filter((scope) => !scopes.includes(scope));
+    if (missing.length > 0) return failed(`The token lacks ${missing.join(", ")}.`, paste);
+    if (hasGuests && scopes.includes(AGENT_SCOPE)) {
+      return warning(
+        `Guests are allowed, but the token has ${AGENT_SCOPE}. They cannot use an app with the agent view.`,
+        paste,
+      );
+    }
+    return ok(`Connected to ${workspace} as @${user}, with every scope.`);
   } catch (error) {
     if (!BAD_TOKEN.includes(codeOf(error))) throw error;
     return failed(`Slack refused the token (${codeOf(error)}).`, replaceSecret("OSKI_SLACK_BOT_TOKEN"));

@@ -10,8 +10,15 @@ import { laneOf, type Place, postJob } from "../../db/outbox.ts";
 import type { Task } from "../../db/schema/tasks.ts";
 import { getTask, hasBegun, replyPlaceOf, tasksAhead, tasksInThread, updateTask } from "../../db/tasks.ts";
 import { type Block, type Content, markdownMessages, smallPrint } from "../../slack/blocks.ts";
-import { slackOf, unlessRefused } from "../../slack/client.ts";
-import { mayNotifyFor, OPENING, type Shown, showStatus, takeShown } from "../../slack/live-reply.ts";
+import { explainSlackError, slackOf, unlessRefused } from "../../slack/client.ts";
+import {
+  mayNotifyFor,
+  OPENING,
+  type Shown,
+  showStatus,
+  streamPiece,
+  takeShown,
+} from "../../slack/live-reply.ts";
 import { fullTextOf, tagOf } from "../../slack/message.ts";
 import { identityOf } from "../../slack/people.ts";
 import { messagesSince, type Posted, postOnce, rewrite, tagMetadata } from "../../slack/post.ts";
@@ -39,6 +46,11 @@ function footerOf(task: Task): Block {
   );
 }
 
+/** In a lane of its own, so that a rate limit on closing streams holds up nothing in the thread. */
+function queueRemoval(team: TeamContext, stream: Posted): void {
+  addJob(team, discardStreamJob, stream, { lane: `stream:${stream.channel}/${stream.ts}` });
+}
+
 function discardStream(team: TeamContext, task: Task, place: Place): void {
   if (!task.streamTs) return;
   updateTask(team, task.id, { streamTs: null });
@@ -47,7 +59,7 @@ function discardStream(team: TeamContext, task: Task, place: Place): void {
     const when = { lane: "lost-streams", at: Date.now() + SECOND_MS };
     addJob(team, findLostStreamJob, { place, since: task.createdAt }, when);
   } else {
-    addJob(team, discardStreamJob, { channel: place.channel, ts: task.streamTs }, { lane: laneOf(place) });
+    queueRemoval(team, { channel: place.channel, ts: task.streamTs });
   }
 }
 
@@ -59,7 +71,7 @@ async function findLostStream(team: TeamContext, place: Place, since: number): P
     const { ts, user, files } = message;
     if (user !== oski || tagOf(message) || files?.length || fullTextOf(message).trim()) continue;
     if (tasksInThread(team, channel, threadTs ?? "").some((task) => task.streamTs === ts)) continue;
-    addJob(team, discardStreamJob, { channel, ts }, { lane: laneOf(place) });
+    queueRemoval(team, { channel, ts });
   }
 }
 
@@ -73,19 +85,30 @@ async function finishStream(
 ): Promise<boolean> {
   const { chat } = slackOf(team);
   const [first, ...blocks] = content.blocks;
+  // Closing has a low rate limit, and an answer must not wait for it: a new message can carry it instead.
+  const stop = (ending = {}): Promise<unknown> =>
+    unlessRefused(chat.stopStream({ ...stream, ...ending })).catch((error: unknown) => {
+      if (explainSlackError(error)?.kind !== "later") throw error;
+    });
   if (first?.type === "markdown" && shown.text !== undefined && first.text.startsWith(shown.text)) {
-    const text = first.text.slice(shown.text.length);
-    const chunks = [...shown.steps, ...(text ? [{ type: "markdown_text", text } as const] : [])];
     const ending = {
-      ...stream,
-      metadata: tagMetadata(tag),
-      ...(chunks.length > 0 && { chunks }),
+      ...streamPiece(first.text.slice(shown.text.length), shown),
       ...(blocks.length > 0 && { blocks }),
+      metadata: tagMetadata(tag),
+      session_status: "active",
     };
-    if (await unlessRefused(chat.stopStream({ ...ending, session_status: "active" }))) return true;
+    if (await stop(ending)) return true;
   }
-  await unlessRefused(chat.stopStream(stream));
+  await stop();
   return (await unlessRefused(rewrite(team, stream, content, tag).then(() => true))) ?? false;
+}
+
+/** Closes a stream and deletes it. If closing must wait, Slack may still let it be deleted now. */
+async function removeStream(team: TeamContext, stream: Posted): Promise<void> {
+  const { chat } = slackOf(team);
+  const [closing] = await Promise.allSettled([unlessRefused(chat.stopStream(stream))]);
+  const deleted = await unlessRefused(chat.delete(stream));
+  if (!deleted && closing.status === "rejected") throw closing.reason;
 }
 
 async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt): Promise<void> {
@@ -104,7 +127,11 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
     const stream = { channel: place.channel, ts: task.streamTs };
     const first = task.streamTs === OPENING ? undefined : messages[0];
     if (first && (await finishStream(team, stream, shown, first, task.id))) attempt.saveProgress(1);
-    else discardStream(team, task, place);
+    else {
+      discardStream(team, task, place);
+      // Nothing was posted yet. A search for the tag could find only the stream, which is about to go.
+      attempt.mayHaveRun = false;
+    }
   }
   await postOnce(team, attempt, { place, tag: task.id, messages });
   if (shown.hasStatus) await showStatus(team, task, "active");
@@ -163,8 +190,5 @@ export const answerHandlers: JobHandler[] = [
 
   handler(findLostStreamJob, (team, { place, since }) => findLostStream(team, place, since)),
 
-  handler(discardStreamJob, async (team, stream) => {
-    await unlessRefused(slackOf(team).chat.stopStream(stream));
-    await unlessRefused(slackOf(team).chat.delete(stream));
-  }),
+  handler(discardStreamJob, removeStream),
 ];

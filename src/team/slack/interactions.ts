@@ -11,7 +11,7 @@ import { log } from "../../db/context.ts";
 import { type Notice, post, whisper } from "../../db/outbox.ts";
 import type { Action } from "../../db/schema/actions.ts";
 import { createTask, findTaskByRequest } from "../../db/tasks.ts";
-import { noticeMessages } from "../../slack/blocks.ts";
+import { sectionMessage } from "../../slack/blocks.ts";
 import { readReference } from "../../slack/card.ts";
 import { explainSlackError, slackOf } from "../../slack/client.ts";
 import type { Interaction, InteractionReply } from "../../slack/interactions.ts";
@@ -20,6 +20,7 @@ import { openDirectMessage, requireActor } from "../../slack/people.ts";
 import { describeLesson, describeTrust } from "../../slack/reports.ts";
 import { acceptRuleOffer } from "../../slack/rule-offer.ts";
 import { requireActorSayingNo } from "../../slack/saying-no.ts";
+import { PART_LENGTH } from "../../slack/split.ts";
 import { operations } from "../operations/index.ts";
 import { perform } from "../operations/operation.ts";
 import { isMeantAsCommand, runCommand } from "./commands.ts";
@@ -201,8 +202,7 @@ async function answerSlash(
 
 async function onSlash(team: AgentContext, slash: Of<"slash">): Promise<InteractionReply> {
   const notice = await answerSlash(team, slash).catch((error: unknown) => ({ text: explain(team, error) }));
-  const [only, ...more] = noticeMessages(notice);
-  if (only && more.length === 0) return { response_type: "ephemeral", text: only.text, blocks: only.blocks };
+  if (notice.text.length <= PART_LENGTH) return { response_type: "ephemeral", ...sectionMessage(notice) };
   whisper(team, { channel: slash.channel }, slash.userId, notice.text);
   return null;
 }

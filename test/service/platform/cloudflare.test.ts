@@ -47,3 +47,11 @@ test("re-indexing spreads its files over several alarms", async () => {
     { n: names.length },
   ]);
 });
+
+test("requests, Slack's events and the cron trigger all say where a team's object belongs", async () => {
+  await oski.cron();
+  expect((await usage()).locationHints).toEqual(["enam"]);
+  await oski.restart({ OSKI_LOCATION_HINT: "WEUR" });
+  await Promise.all([oski.cron(), oski.api("GET", "/status"), oski.slack.mention("status")]);
+  expect((await usage()).locationHints).toEqual(["weur"]);
+});

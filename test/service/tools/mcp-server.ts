@@ -5,7 +5,10 @@ import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 export const TOKEN = "the-tracker-password";
 
 /** A real MCP server whose tools and answers a test can change. `isOld` hides the newest protocol. */
-export async function startMcpServer(tools, { isOld = false } = {}) {
+export async function startMcpServer(
+  tools,
+  { isOld = false, authorization = `Bearer ${TOKEN}`, challenge = "" } = {},
+) {
   const state = {
     tools: structuredClone(tools),
     calls: [],
@@ -29,8 +32,11 @@ export async function startMcpServer(tools, { isOld = false } = {}) {
     port: 0,
     overrideGlobalObjects: false,
     async fetch(request) {
-      if (request.headers.get("authorization") !== `Bearer ${TOKEN}`)
-        return new Response(null, { status: 401 });
+      if (request.headers.get("authorization") !== authorization)
+        return new Response(null, {
+          status: 401,
+          headers: challenge ? { "www-authenticate": challenge } : {},
+        });
       if (isOld && (await request.clone().text()).includes("server/discover"))
         return Response.json(
           { jsonrpc: "2.0", id: null, error: { code: -32000, message: "Not initialized" } },
