@@ -3,6 +3,7 @@ import m0000 from './0000_start.sql';
 import m0001 from './0001_judge_again.sql';
 import m0002 from './0002_form_results.sql';
 import m0003 from './0003_connection_scheme.sql';
+import m0004 from './0004_file_history.sql';
 
   export default {
     journal,
@@ -10,7 +11,8 @@ import m0003 from './0003_connection_scheme.sql';
       m0000,
 m0001,
 m0002,
-m0003
+m0003,
+m0004
     }
   }
   

@@ -1,4 +1,5 @@
 import { bucketKey, perTeam, type TeamContext } from "../db/context.ts";
+import { keepVersion, openVersionByMd5 } from "../db/file-history.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Tool } from "./tool.ts";
 
@@ -20,5 +21,9 @@ export const workspaceOf = perTeam(
       bucket: team.env.FILES,
       prefix: bucketKey(team, ""),
       roots: team.settings.OSKI_WORKSPACE_ROOTS,
+      history: {
+        keep: (path, object, change) => keepVersion(team, path, object, change),
+        open: (path, md5) => openVersionByMd5(team, path, md5),
+      },
     }),
 );

@@ -1,9 +1,12 @@
 import pLimit from "p-limit";
+import type { FileChange } from "../core/api/file-history.ts";
 import { OSKI } from "../core/gate.ts";
+import { md5, md5Of } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { audit } from "../db/audit.ts";
 import { bucketKey, perTeam, type TeamContext } from "../db/context.ts";
+import { keepVersion } from "../db/file-history.ts";
 import { listRules, renderRule } from "../db/rules.ts";
 import type { AgentContext } from "./context.ts";
 
@@ -42,10 +45,19 @@ export function refreshBaseManual(team: TeamContext): Promise<void> {
 }
 
 /** Null goes back to the deployment's manual. */
-export function writeBaseManual(team: TeamContext, actor: string, text: string | null): Promise<void> {
+export function writeBaseManual(
+  team: TeamContext,
+  actor: string,
+  text: string | null,
+  cause: FileChange["cause"] = text === null ? "delete" : "upload",
+): Promise<void> {
   requireWithinLimit(Buffer.byteLength(text ?? ""));
   const key = bucketKey(team, BASE_KEY);
   return inTurn(team)(async () => {
+    const found = await team.env.FILES.get(key);
+    if (found && (text === null || md5Of(found) !== md5(text)))
+      await keepVersion(team, null, found, { cause, by: actor });
+    else await found?.body.cancel();
     await (text === null ? team.env.FILES.delete(key) : team.env.FILES.put(key, text));
     keepCopy(team, actor, text);
   });

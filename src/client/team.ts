@@ -2,6 +2,7 @@ import { route } from "./routes.ts";
 import type { Transport } from "./transport.ts";
 import type {
   AuditCheck,
+  KeptVersion,
   KeyScope,
   KeyView,
   Level,
@@ -63,6 +64,15 @@ export class Team {
   /** Goes back to the manual that Oski ships with. */
   async resetInstructions(): Promise<void> {
     await this.#http.request("DELETE", "/instructions", { isRepeatable: true });
+  }
+
+  /** The manuals that were replaced in the last 30 days, newest first. */
+  instructionsHistory(): Promise<KeptVersion[]> {
+    return this.#http.allPages("/instructions/history", "versions");
+  }
+
+  async restoreInstructions(id: number): Promise<void> {
+    await this.#http.request("POST", route`/instructions/history/${id}/restore`, { isRepeatable: true });
   }
 
   schedules(): Promise<ScheduleView[]> {

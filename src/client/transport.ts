@@ -68,6 +68,24 @@ export class Transport {
     });
   }
 
+  /** All of a listing whose pages hold their items under `name`. */
+  async allPages<Item>(route: string, name: string, query: RequestOptions["query"] = {}): Promise<Item[]> {
+    const items: Item[] = [];
+    let after: string | number | undefined;
+    do {
+      const page = await this.request<Record<string, Item[]> & { next: string | number | null }>(
+        "GET",
+        route,
+        {
+          query: { ...query, after },
+        },
+      );
+      items.push(...(page[name] ?? []));
+      after = page.next ?? undefined;
+    } while (after !== undefined);
+    return items;
+  }
+
   /** Any route. `read` takes a successful response, and runs again if that breaks off and is retried. */
   async send<T>(
     method: string,

@@ -1,7 +1,9 @@
 import type { z } from "zod";
 import type { KeyScope } from "../core/actor.ts";
 import type { outcomeInput, submitInput } from "../core/api/actions.ts";
+import type { keptFile, keptVersion } from "../core/api/file-history.ts";
 import type { fileEntry, searchView } from "../core/api/files.ts";
+import type { syncRecord } from "../core/api/sync.ts";
 
 export type { KeyScope } from "../core/actor.ts";
 export type { ActionView, OutcomeView, RecoveryPlan, RoutingView } from "../core/api/actions.ts";
@@ -28,6 +30,9 @@ export interface WaitOptions {
 }
 
 export type FileEntry = z.output<typeof fileEntry>;
+export type KeptVersion = z.output<typeof keptVersion>;
+export type KeptFile = z.output<typeof keptFile>;
+export type SyncRecord = z.output<typeof syncRecord>;
 export type SearchResult = z.output<typeof searchView>;
 
 export interface KeyView {

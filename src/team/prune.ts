@@ -4,6 +4,7 @@ import { endLeftEditedCalls } from "../actions/edited-calls.ts";
 import { isOpenTask, OPEN_TASK_STATES } from "../core/states.ts";
 import { DAY_MS, SECOND_MS } from "../core/time.ts";
 import { bucketKey, log, type TeamContext, transaction } from "../db/context.ts";
+import { pruneVersions } from "../db/file-history.ts";
 import { actions } from "../db/schema/actions.ts";
 import { jobs } from "../db/schema/jobs.ts";
 import { modelCalls } from "../db/schema/ledger.ts";
@@ -104,6 +105,7 @@ async function* slices(team: TeamContext, before: number): AsyncGenerator<number
     }
   }
   yield* pruneScratch(team);
+  yield* pruneVersions(team);
 }
 
 /** Once a day. What is too much for one upkeep goes on in the next. */

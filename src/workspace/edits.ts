@@ -1,11 +1,11 @@
-import { createHash } from "node:crypto";
+import { md5, md5Of } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { cleanText } from "./blocks.ts";
 import { withFile } from "./formats/open.ts";
 import { megabytes } from "./limits.ts";
 import { encodeLike } from "./rewrite.ts";
-import { changedFile, md5Of, type Store } from "./store.ts";
+import { changedFile, type Store } from "./store.ts";
 
 /** A version is the MD5 of the content, or null for no file. */
 type Version = string | null;
@@ -29,17 +29,8 @@ export interface Write {
   beforeWriting?(): void;
 }
 
-function hashOf(content: string | Uint8Array): string {
-  return createHash("md5").update(content).digest("hex");
-}
-
 function versionOf(object: R2Object | null): Version {
   return object && md5Of(object);
-}
-
-/** The lock keeps out Oski's own writes; this keeps out those made straight in the bucket. */
-function unchanged(object: R2Object | null): R2Conditional {
-  return object ? { etagMatches: object.etag } : { etagDoesNotMatch: "*" };
 }
 
 function requireEditableSize(bytes: number): void {
@@ -54,12 +45,10 @@ function requireEditableSize(bytes: number): void {
 export class Edits {
   readonly #store: Store;
   readonly #storage: DurableObjectStorage;
-  readonly #prefix: string;
 
-  constructor(store: Store, storage: DurableObjectStorage, versionsPrefix: string) {
+  constructor(store: Store, storage: DurableObjectStorage) {
     this.#store = store;
     this.#storage = storage;
-    this.#prefix = versionsPrefix;
   }
 
   async current(path: string): Promise<{ version: Version; text: string }> {
@@ -80,7 +69,7 @@ export class Edits {
   write({ changeId, path, content, expectedVersion, beforeWriting }: Write): Promise<{ version: string }> {
     const { bucket } = this.#store;
     requireEditableSize(Buffer.byteLength(content));
-    const asked = hashOf(content);
+    const asked = md5(content);
     return this.#store.withLock(path, async () => {
       const earlier = this.#load(changeId);
       if (earlier && (earlier.path !== path || earlier.asked !== asked)) {
@@ -97,18 +86,29 @@ export class Edits {
         const old = (await found?.bytes()) ?? new Uint8Array();
         const bytes = encodeLike(old, content);
         requireEditableSize(bytes.length);
-        if (found) await bucket.put(this.#prefix + changeId, old, { customMetadata: { path } });
-        beforeWriting?.();
-        edit = { path, before: expectedVersion, after: hashOf(bytes), asked, state: "writing" };
-        this.#record(changeId, edit);
-        await this.#store.save(path, bytes, unchanged(found));
+        edit = { path, before: expectedVersion, after: md5(bytes), asked, state: "writing" };
+        await this.#store.save(path, bytes, {
+          cause: "write",
+          by: changeId,
+          expect: expectedVersion,
+          beforeWriting: () => {
+            beforeWriting?.();
+            this.#record(changeId, edit);
+          },
+        });
       } else {
         await found?.body.cancel();
-        throw changedFile(path);
+        throw new Refusal("conflict", `${changedFile(path).message} Read it again before you write it.`);
       }
       this.#record(changeId, { ...edit, state: "written" });
       return { version: edit.after };
     });
+  }
+
+  writtenFrom(changeId: string, texts: string[]): { path: string; version: string } | undefined {
+    const edit = this.#load(changeId);
+    if (edit?.state !== "written" || !texts.some((text) => md5(text) === edit.asked)) return undefined;
+    return { path: edit.path.normalize("NFC"), version: edit.after };
   }
 
   undo(changeId: string, path: string): Promise<void> {
@@ -121,20 +121,16 @@ export class Edits {
       if (edit.state !== "written" && versionOf(found) === edit.before) {
         await this.#store.refresh(path);
       } else if (versionOf(found) === edit.after) {
+        const kept = edit.before && (await this.#store.history.open(path.normalize("NFC"), edit.before));
+        const change = { cause: "undo", by: changeId, expect: edit.after } as const;
         this.#record(changeId, { ...edit, state: "undoing" });
-        if (edit.before === null) await this.#store.remove(path);
-        else await this.#store.save(path, await this.#kept(changeId), unchanged(found));
+        if (kept) await this.#store.save(path, await kept.bytes(), change);
+        else await this.#store.remove(path, change);
       } else {
         throw changedFile(path);
       }
       this.#record(changeId, { ...edit, state: "undone" });
     });
-  }
-
-  async #kept(changeId: string): Promise<Uint8Array> {
-    const object = await this.#store.bucket.get(this.#prefix + changeId);
-    if (!object) throw new Refusal("not_found", "The earlier version is no longer in the bucket.");
-    return new Uint8Array(await object.arrayBuffer());
   }
 
   #load(changeId: string): Edit | undefined {

@@ -27,6 +27,11 @@ export function normalizePath(path: string): string {
   return normal;
 }
 
+/** As a path is spelt. The top is empty. */
+export function normalizeFolder(folder: string): string {
+  return segmentsOf(folder).length === 0 ? "" : normalizePath(folder);
+}
+
 /** False for keys that other tools leave in a bucket and no path can name, such as folder markers. */
 export function isFilePath(path: string): boolean {
   const normal = path.normalize("NFC");

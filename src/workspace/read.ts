@@ -71,15 +71,13 @@ async function takeLines(
 
 /** Reads an object as text, media or a description. `name` is the file's name as people know it. */
 export async function readObject(
-  bucket: R2Bucket,
-  key: string,
+  object: R2ObjectBody | null,
   name: string,
   range: LineRange,
   gate: HeavyGate,
 ): Promise<Reading> {
   const startLine = requireCount(range.startLine ?? 1, "start_line");
   const maxLines = requireCount(range.maxLines ?? Number.MAX_SAFE_INTEGER, "max_lines");
-  const object = await bucket.get(key);
   if (!object) throw missingFile(name);
   return withFile({ name, size: object.size, body: object.body }, (file) =>
     file.withContent<Reading>(gate, async (content) =>

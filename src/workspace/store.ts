@@ -1,4 +1,6 @@
 import pLimit from "p-limit";
+import type { FileChange } from "../core/api/file-history.ts";
+import { md5, md5Of } from "../core/hash.ts";
 import { inHeavyTurn } from "../core/heavy-work.ts";
 import { Refusal } from "../core/refusal.ts";
 import { blocksOf } from "./blocks.ts";
@@ -11,9 +13,18 @@ const MAX_DEATHS = 3;
 const TOO_HEAVY = "This document is too heavy to open. Split it.";
 const REMOVED_BLOCKS_A_SLICE = 50;
 
-/** An object uploaded in parts has no MD5. Its ETag stands in, and equals no file's MD5. */
-export function md5Of(object: R2Object): string {
-  return object.checksums.toJSON().md5 ?? object.etag;
+/** Where replaced and deleted files are kept. */
+export interface History {
+  keep(path: string, object: R2ObjectBody, change: FileChange): Promise<void>;
+  /** Refuses with "not_found" once the version has been pruned. */
+  open(path: string, md5: string): Promise<R2ObjectBody>;
+}
+
+export interface Change extends FileChange {
+  /** Refuses with "conflict" unless the file has this MD5, or for null is absent. */
+  expect?: string | null;
+  /** Called at the last moment. It stops the change by throwing. */
+  beforeWriting?(): void;
 }
 
 export interface SavedFile extends FileEntry {
@@ -33,6 +44,7 @@ function entryOf(path: string, object: R2Object): FileEntry {
 export class Store {
   readonly catalog: Catalog;
   readonly bucket: R2Bucket;
+  readonly history: History;
   /** An upload or a sandbox run that has the turn may be waiting for this document. */
   readonly heavy: HeavyGate = (work) =>
     this.#documents(() => inHeavyTurn(this.#storage, work, { mayBeNested: true }));
@@ -42,7 +54,8 @@ export class Store {
   readonly #locks = new Map<string, Promise<unknown>>();
   readonly #pacer = new Pacer();
 
-  constructor(storage: DurableObjectStorage, bucket: R2Bucket, prefix: string) {
+  constructor(storage: DurableObjectStorage, bucket: R2Bucket, prefix: string, history: History) {
+    this.history = history;
     this.catalog = new Catalog(storage);
     this.bucket = bucket;
     this.#storage = storage;
@@ -94,7 +107,25 @@ export class Store {
     }
   }
 
-  async save(path: string, bytes: Uint8Array, onlyIf?: R2Conditional): Promise<SavedFile> {
+  /** The one way in which a file is replaced or deleted begins here, so none is lost. `after` is its next MD5. */
+  async #prepare(path: string, after: string | null, change: Change): Promise<R2Object | null> {
+    const { expect, cause, by } = change;
+    const found = await this.bucket.get(this.keyOf(path));
+    const before = found && md5Of(found);
+    const isExpected = expect === undefined || expect === before;
+    if (found && isExpected && before !== after)
+      await this.history.keep(path.normalize("NFC"), found, { cause, by });
+    else await found?.body.cancel();
+    // A repeat finds its own work done.
+    if (!isExpected && before !== after) throw changedFile(path);
+    change.beforeWriting?.();
+    return found;
+  }
+
+  async save(path: string, bytes: Uint8Array, change: Change): Promise<SavedFile> {
+    const found = await this.#prepare(path, md5(bytes), change);
+    // The lock keeps out Oski's own writes; this keeps out those made straight in the bucket.
+    const onlyIf = found ? { etagMatches: found.etag } : { etagDoesNotMatch: "*" };
     this.catalog.setDeaths(path, 0);
     const object = await this.bucket.put(this.keyOf(path), bytes, { onlyIf });
     if (!object) throw changedFile(path);
@@ -103,7 +134,8 @@ export class Store {
     return warning ? { ...file, warning } : file;
   }
 
-  async remove(path: string): Promise<void> {
+  async remove(path: string, change: Change): Promise<void> {
+    await this.#prepare(path, null, change);
     this.catalog.markStale(path);
     await this.bucket.delete(this.keyOf(path));
     await this.#index(path, null);

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { md5Of } from "../core/hash.ts";
 import { inHeavyTurn } from "../core/heavy-work.ts";
 import { eachRow, type FileEntry } from "./catalog.ts";
 import { Edits, type Write } from "./edits.ts";
@@ -11,7 +12,7 @@ import { Pattern } from "./pattern.ts";
 import { type LineRange, missingFile, type Reading, readObject } from "./read.ts";
 import { QUICK_REPAIR, reconcile, repair } from "./reconcile.ts";
 import { runSearch, type SearchResult } from "./search.ts";
-import { type SavedFile, Store } from "./store.ts";
+import { type Change, type History, type SavedFile, Store } from "./store.ts";
 
 export type { FileEntry } from "./catalog.ts";
 export type { Reading } from "./read.ts";
@@ -24,6 +25,16 @@ const MANIFEST_PAGE = 1000;
 const DEFAULT_LISTED = 200;
 const DEFAULT_RESULTS = 50;
 
+/** A version is the MD5 of the content, or null for no file. */
+export interface FileVersion {
+  path: string;
+  version: string | null;
+}
+
+export interface VersionedReading extends FileVersion {
+  reading?: Reading;
+}
+
 export interface WorkspaceDeps {
   storage: DurableObjectStorage;
   bucket: R2Bucket;
@@ -31,6 +42,7 @@ export interface WorkspaceDeps {
   prefix: string;
   /** As typed in OSKI_WORKSPACE_ROOTS. None means no access. */
   roots: string[];
+  history: History;
 }
 
 /** A team's files. Keep one for the life of the object: its locks and queues are in memory. */
@@ -43,21 +55,21 @@ export class Workspace {
   readonly #largeUploads = pLimit(1);
   readonly #upkeep = pLimit(1);
 
-  constructor({ storage, bucket, prefix, roots }: WorkspaceDeps) {
+  constructor({ storage, bucket, prefix, roots, history }: WorkspaceDeps) {
     this.#storage = storage;
-    this.#store = new Store(storage, bucket, `${prefix}files/`);
-    this.#edits = new Edits(this.#store, storage, `${prefix}versions/`);
+    this.#store = new Store(storage, bucket, `${prefix}files/`, history);
+    this.#edits = new Edits(this.#store, storage);
     this.#roots = new Roots(roots);
   }
 
   // For the operator: any path, whatever the roots.
 
-  async put(path: string, body: ReadableStream | Uint8Array): Promise<SavedFile> {
+  async put(path: string, body: ReadableStream | Uint8Array, change: Change): Promise<SavedFile> {
     const stored = await this.#locate(normalizePath(path));
     const bytes = new Bytes(body);
     const save = async (): Promise<SavedFile> => {
       const whole = await bytes.all();
-      return this.#store.withLock(stored, () => this.#store.save(stored, whole));
+      return this.#store.withLock(stored, () => this.#store.save(stored, whole, change));
     };
     try {
       return await this.#uploads(async () => {
@@ -79,9 +91,9 @@ export class Workspace {
   }
 
   /** Deleting a file that is not there succeeds, so that a repeat is safe. */
-  async delete(path: string): Promise<void> {
+  async delete(path: string, change: Change): Promise<void> {
     const stored = await this.#locate(normalizePath(path));
-    await this.#store.withLock(stored, () => this.#store.remove(stored));
+    await this.#store.withLock(stored, () => this.#store.remove(stored, change));
   }
 
   /** Straight from R2, in path order. A page may be short or empty before the last. */
@@ -93,17 +105,28 @@ export class Workspace {
     return this.#store.listAfter(options.after ?? "", limit);
   }
 
+  async paths(): Promise<Set<string>> {
+    await this.#store.open();
+    return new Set(await Array.fromAsync(this.#allFiles(), ({ path }) => path.normalize("NFC")));
+  }
+
   // For tools: inside the roots only.
 
-  async read(path: string, range: LineRange): Promise<Reading> {
-    const stored = await this.#locate(this.#roots.admit(path));
+  /** `onRead` hears which version was read, or that there was no file. */
+  async read(path: string, range: LineRange, onRead?: (read: VersionedReading) => void): Promise<Reading> {
+    const normal = this.#roots.admit(path);
+    const stored = await this.#locate(normal);
     this.#store.requireReadable(stored);
-    return this.readKey(this.#store.keyOf(stored), stored, range);
+    const object = await this.#store.bucket.get(this.#store.keyOf(stored));
+    if (!object) onRead?.({ path: normal, version: null });
+    const reading = await readObject(object, stored, range, this.#store.heavy);
+    onRead?.({ path: normal, version: object && md5Of(object), reading });
+    return reading;
   }
 
   /** Any object of the bucket, in turn with the team's other documents. The caller checks who may see it. */
-  readKey(key: string, name: string, range: LineRange): Promise<Reading> {
-    return readObject(this.#store.bucket, key, name, range, this.#store.heavy);
+  async readKey(key: string, name: string, range: LineRange): Promise<Reading> {
+    return readObject(await this.#store.bucket.get(key), name, range, this.#store.heavy);
   }
 
   async list(options: {
@@ -136,7 +159,7 @@ export class Workspace {
   }
 
   /** The file as it is now, to show beside a proposed write. The version is null if there is none. */
-  async current(path: string): Promise<{ path: string; version: string | null; text: string }> {
+  async current(path: string): Promise<FileVersion & { text: string }> {
     const normal = this.#roots.admit(path);
     return { path: normal, ...(await this.#edits.current(await this.#locate(normal))) };
   }
@@ -144,6 +167,11 @@ export class Workspace {
   /** Refuses with "conflict" unless the file is at the expected version. Safe to repeat. */
   async write(change: Write): Promise<{ version: string }> {
     return this.#edits.write({ ...change, path: await this.#locate(this.#roots.admit(change.path)) });
+  }
+
+  /** The version that a change made, if it wrote one of these texts. */
+  writtenFrom(changeId: string, texts: string[]): FileVersion | undefined {
+    return this.#edits.writtenFrom(changeId, texts);
   }
 
   /** Restores or removes. Refuses with "conflict" if the file changed after the write. Safe to repeat. */

@@ -34,6 +34,14 @@ export const whisperedTo = (slack, user) =>
 export const callThenReport = (name, input) =>
   inTurns(callTool(name, input), (request) => request.toolResults.map((result) => result.text).join("\n"));
 
+/** A model that reads a file, replaces it, and then repeats what it was told. */
+export const readThenWrite = (input) =>
+  inTurns(
+    callTool("read_file", { file_path: input.file_path }),
+    callTool("write_file", input),
+    (request) => request.toolResults[0].text,
+  );
+
 export const draft = (text, channel = "#general") => callThenReport("slack_post_draft", { channel, text });
 
 export const taskRequests = (model) => model.requests.filter((request) => !request.isOneShot);

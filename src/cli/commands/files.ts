@@ -3,9 +3,12 @@ import type { Command } from "commander";
 import { plural } from "../../core/text.ts";
 import { contextOf, listing, note, printContent, table } from "../context.ts";
 import { EXIT } from "../exit-codes.ts";
-import type { UploadOptions } from "../sync/index.ts";
+import type { FolderOptions, UploadOptions } from "../sync/index.ts";
 import { parseCount } from "../values.ts";
 import { dateTime } from "../views.ts";
+import { findVersion, registerFileHistory } from "./file-history.ts";
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function withUploadFlags(command: Command): Command {
   return command
@@ -13,7 +16,7 @@ function withUploadFlags(command: Command): Command {
     .option(
       "--include <pattern>",
       "upload these even if they would be left out; as in .gitignore, and repeatable",
-      (pattern, earlier: string[] = []) => [...earlier, pattern],
+      collect,
     )
     .option("--dry-run", "say what would change, and change nothing");
 }
@@ -24,12 +27,19 @@ function registerUploads(files: Command): void {
   withUploadFlags(files.command("sync"))
     .description("upload what changed in a folder")
     .argument("<folder>")
-    .option("--delete", "also delete Oski's files, under --to, that the folder no longer has")
-    .action(async (folder: string, flags: UploadOptions & { delete?: boolean }) => {
+    .option("--delete", "also delete what this folder put in Oski and no longer has")
+    .option(
+      "--keep-local <path>",
+      "where the two differ in this file or folder of Oski's, take the local side",
+      collect,
+    )
+    .option("--keep-oski <path>", "settle a conflict in this file or folder by keeping Oski's side", collect)
+    .option("--source <name>", "a name by which Oski knows this folder, wherever it is")
+    .action(async (folder: string, flags: FolderOptions) => {
       const { syncFolder, describeReport, drawProgress } = await import("../sync/index.ts");
       const report = await syncFolder(connect().files, folder, { ...flags, onProgress: drawProgress });
-      show(report, describeReport(report, flags.to));
-      if (report.failed.length > 0) process.exitCode = EXIT.failed;
+      show(report, describeReport(report));
+      if (report.failed.length + report.conflicts.length > 0) process.exitCode = EXIT.failed;
     });
 
   withUploadFlags(files.command("put"))
@@ -63,8 +73,12 @@ function registerStored(files: Command): void {
     .description("print a file, or save it")
     .argument("<path>")
     .option("-o, --output <file>", "save it here")
-    .action(async (path: string, { output }: { output?: string }) => {
-      const content = await connect().files.get(path);
+    .option("--id <id>", "this earlier version, from files history", parseCount)
+    .action(async (path: string, { output, id }: { output?: string; id?: number }) => {
+      const { files: client } = connect();
+      const content = await (id === undefined
+        ? client.get(path)
+        : client.getVersion((await findVersion(client, path, id)).id));
       if (output === undefined) return printContent([content]);
       await writeFile(output, content);
       show({ path, size: content.length }, `Saved ${plural(content.length, "byte")} to ${output}`);
@@ -98,9 +112,12 @@ function registerStored(files: Command): void {
 export function register(program: Command): void {
   const { connect, show, isJson } = contextOf(program);
   program.commandsGroup("Files:");
-  const files = program.command("files").description("sync, upload, list, read and delete the team's files");
+  const files = program
+    .command("files")
+    .description("sync, upload, list, read, delete and restore the team's files");
   registerUploads(files);
   registerStored(files);
+  registerFileHistory(files);
 
   program
     .command("search")

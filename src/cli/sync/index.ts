@@ -4,7 +4,9 @@ import type { Files } from "../../client/files.ts";
 import { fileRoute, workspacePath } from "../../client/routes.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { type Omission, Scan } from "./scan.ts";
-import { forEachFile, isWithin, type Report, sync, type TransferOptions, upload } from "./transfer.ts";
+import { sourceOf } from "./source.ts";
+import { type SyncOptions, sync } from "./sync.ts";
+import { forEachFile, isWithin, newReport, type Report, type TransferOptions, upload } from "./transfer.ts";
 
 export { describeReport, drawProgress } from "./report.ts";
 export { isWithin, type Report } from "./transfer.ts";
@@ -13,6 +15,11 @@ export interface UploadOptions extends TransferOptions {
   /** The folder in Oski. The default is the top. */
   to?: string;
   include?: string[];
+}
+
+export interface FolderOptions extends UploadOptions, SyncOptions {
+  /** A name for the folder, in place of its repository or its place on the disk. */
+  source?: string;
 }
 
 function isFolder(source: string): boolean {
@@ -29,13 +36,13 @@ function checkDestination(to: string): void {
 export async function syncFolder(
   files: Files,
   folder: string,
-  { to = "", ...options }: UploadOptions & { delete?: boolean } = {},
+  { to = "", ...options }: FolderOptions = {},
 ): Promise<Report> {
   checkDestination(to);
   if (!isFolder(folder)) throw new Refusal("invalid_input", `${folder} is a file. Use files put.`);
   const scan = new Scan(options.include);
   scan.addFolder(folder, to);
-  return sync(files, scan, { ...options, to });
+  return sync(files, scan, { ...options, to, source: sourceOf(folder, to, options.source) });
 }
 
 /** As `cp -r` does: each file or folder keeps its last name, and "." stands for a folder's contents. */
@@ -54,7 +61,9 @@ export async function putFiles(
     if (isFolder(source)) scan.addFolder(source, destination);
     else scan.addFile(source, destination);
   }
-  return upload(files, scan, options);
+  const report = newReport(scan, options);
+  await upload(scan.files, report, options, (path, content) => files.put(path, content));
+  return report;
 }
 
 /** Checks every name before it deletes any, since the API calls deleting a missing file a success. */

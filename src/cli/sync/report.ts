@@ -1,4 +1,3 @@
-import { workspacePath } from "../../client/routes.ts";
 import { plural } from "../../core/text.ts";
 import { table } from "../output.ts";
 import type { Report } from "./transfer.ts";
@@ -17,14 +16,16 @@ export function drawProgress(done: number, total: number): void {
   stderr.cursorTo(0);
 }
 
-/** `to` is the folder that was synced. At the top, `--delete` would also remove every other source's files. */
-export function describeReport(report: Report, to = ""): string {
-  const { dryRun, uploaded, unchanged, deleted, extra, leftOut, failed, warnings } = report;
+export function describeReport(report: Report): string {
+  const { dryRun, uploaded, unchanged, deleted, extra, changedInOski, conflicts, leftOut, failed, warnings } =
+    report;
   const [uploadVerb, deleteVerb] = dryRun ? ["would upload", "would delete"] : ["uploaded", "deleted"];
   const named = dryRun || uploaded.length <= NAMED_UPLOADS ? uploaded : [];
   const lines = table([
     ...named.map((path) => [uploadVerb, path]),
     ...deleted.map((path) => [deleteVerb, path]),
+    ...changedInOski.map(({ path, reason }) => ["not sent", `${path} (${reason})`]),
+    ...conflicts.map(({ path, reason }) => ["conflict", `${path} (${reason})`]),
     ...leftOut.map(({ path, reason }) => ["left out", `${path} (${reason})`]),
     ...warnings.map(({ path, reason }) => ["warning", `${path}: ${reason}`]),
     ...failed.map(({ path, reason }) => ["failed", `${path}: ${reason}`]),
@@ -32,6 +33,8 @@ export function describeReport(report: Report, to = ""): string {
   const counts: [number, string][] = [
     [unchanged, "unchanged"],
     [deleted.length, dryRun ? "to delete" : "deleted"],
+    [changedInOski.length, "changed in Oski"],
+    [conflicts.length, "in conflict"],
     [leftOut.length, "left out"],
     [warnings.length, "with a warning"],
     [failed.length, "failed"],
@@ -45,9 +48,10 @@ export function describeReport(report: Report, to = ""): string {
   const advice = [
     leftOut.some(({ reason }) => reason === "likely secret") && "To send a file anyway, add --include NAME.",
     extra.length > 0 && `Kept ${plural(extra.length, "file")} that only Oski has.`,
-    extra.length > 0 &&
-      workspacePath(to) !== "" &&
-      `--delete removes such files from ${workspacePath(to)}, once no upload fails.`,
+    changedInOski.length + conflicts.length > 0 &&
+      "To bring Oski's version here, use oski files get PATH -o FILE. To send yours instead, sync with --keep-local PATH.",
+    conflicts.length > 0 &&
+      "To end a conflict and leave both sides as they are, sync once with --keep-oski PATH.",
   ];
   return [lines, `${summary.join(", ")}.`, ...advice].filter(Boolean).join("\n");
 }

@@ -1,9 +1,8 @@
-import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import pLimit from "p-limit";
 import { OskiError } from "../../client/errors.ts";
-import type { Files } from "../../client/files.ts";
 import { workspacePath } from "../../client/routes.ts";
+import { md5 } from "../../core/hash.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { holdsCredential } from "./likely-secrets.ts";
@@ -26,99 +25,77 @@ export interface Report {
   deleted: string[];
   /** In Oski but not in the folder, and kept. */
   extra: string[];
+  /** Changed or deleted in Oski alone, and left so. */
+  changedInOski: Omission[];
+  /** Changed on both sides. Neither was touched. */
+  conflicts: Omission[];
   leftOut: Omission[];
   failed: Omission[];
   /** Uploaded, but their text cannot be read or searched. */
   warnings: Omission[];
 }
 
-/** Uploads what a scan found, except the files whose hashes are in `stored`. */
-export async function upload(
-  files: Files,
-  scan: Scan,
-  { dryRun = false, onProgress }: TransferOptions = {},
-  stored = new Map<string, string>(),
-): Promise<Report> {
-  const [leftOut, failed] = [[...scan.leftOut], [...scan.failed]];
-  const report: Report = {
+export function newReport(scan: Scan, { dryRun = false }: TransferOptions): Report {
+  return {
     dryRun,
     uploaded: [],
     unchanged: 0,
     deleted: [],
     extra: [],
-    leftOut,
-    failed,
+    changedInOski: [],
+    conflicts: [],
+    leftOut: [...scan.leftOut],
+    failed: [...scan.failed],
     warnings: [],
   };
+}
+
+function sizeOf({ source }: LocalFile): number {
+  const { size } = statSync(source);
+  if (size <= LIMITS.fileBytes) return size;
+  throw new Refusal("too_large", `A file may be at most ${LIMITS.fileBytes / 2 ** 20} MB.`);
+}
+
+/** Each file's MD5, by its path in Oski. */
+export async function hashFiles(all: LocalFile[], report: Report): Promise<Map<string, string>> {
+  const hashes = new Map<string, string>();
+  await forEachFile(all, report.failed, undefined, async (file) => {
+    sizeOf(file);
+    hashes.set(file.path, md5(readFileSync(file.source)));
+  });
+  return hashes;
+}
+
+/** `put` gives nothing if it has reported that the file did not go. */
+export async function upload(
+  all: LocalFile[],
+  report: Report,
+  { onProgress }: TransferOptions,
+  put: (path: string, content: Buffer) => Promise<{ warning?: string } | undefined>,
+): Promise<void> {
   const large = pLimit(PARALLEL_LARGE);
 
   async function send({ source, path, isIncluded }: LocalFile): Promise<void> {
     const content = readFileSync(source);
-    if (stored.get(path) === createHash("md5").update(content).digest("hex")) {
-      report.unchanged++;
-    } else if (!isIncluded && holdsCredential(content)) {
-      leftOut.push({ path, reason: "likely secret" });
-    } else {
-      const reason = !dryRun && (await files.put(path, content)).warning;
-      if (reason) report.warnings.push({ path, reason });
-      report.uploaded.push(path);
+    if (!isIncluded && holdsCredential(content)) {
+      report.leftOut.push({ path, reason: "likely secret" });
+      return;
     }
+    const saved = report.dryRun ? {} : await put(path, content);
+    if (saved?.warning) report.warnings.push({ path, reason: saved.warning });
+    if (saved) report.uploaded.push(path);
   }
 
-  await forEachFile(scan.files, failed, onProgress, async (file) => {
-    const { size } = statSync(file.source);
-    if (size > LIMITS.fileBytes) {
-      throw new Refusal("too_large", `A file may be at most ${LIMITS.fileBytes / 2 ** 20} MB.`);
-    }
-    await (size > LARGE_BYTES ? large(send, file) : send(file));
-  });
+  await forEachFile(all, report.failed, onProgress, (file) =>
+    sizeOf(file) > LARGE_BYTES ? large(send, file) : send(file),
+  );
   report.uploaded.sort();
-  return report;
-}
-
-/** Brings Oski's folder `to` in step with the folder that was scanned. */
-export async function sync(
-  files: Files,
-  scan: Scan,
-  options: TransferOptions & { to: string; delete?: boolean },
-): Promise<Report> {
-  if (options.delete && scan.files.length === 0) {
-    throw new Refusal(
-      "invalid_input",
-      "The folder has nothing to upload, so --delete is refused. Use files rm.",
-    );
-  }
-  const remote = (await files.list()).filter(({ path }) => isWithin(path, options.to));
-  const stored = new Map(remote.map(({ path, md5 }) => [workspacePath(path), md5]));
-  const report = await upload(files, scan, options, stored);
-
-  // What was left out is still in the folder, so its copy stays.
-  const present = new Set(
-    [...scan.files, ...scan.leftOut, ...scan.failed].map(({ path }) => workspacePath(path)),
-  );
-  const omitted = new Set([...scan.leftOut, ...scan.failed].map(({ path }) => workspacePath(path)));
-  const extra = [...stored.keys()].filter(
-    (path) => !present.has(path) && !foldersOf(path).some((folder) => omitted.has(folder)),
-  );
-  // A file that failed may be the new name of one that is about to go.
-  if (!options.delete || report.failed.length > 0) return { ...report, extra };
-  const doomed = extra.map((path) => ({ path }));
-  await forEachFile(doomed, report.failed, options.onProgress, async ({ path }) => {
-    if (!report.dryRun) await files.delete(path);
-    report.deleted.push(path);
-  });
-  report.deleted.sort();
-  return report;
 }
 
 /** Whether a path is this file or lies in this folder. The empty folder is the top. */
 export function isWithin(path: string, folder: string): boolean {
   const top = workspacePath(folder);
   return top === "" || `${workspacePath(path)}/`.startsWith(`${top}/`);
-}
-
-function foldersOf(path: string): string[] {
-  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
 }
 
 /** One file's fault does not stop the others. A fault that all would meet, such as a bad key, does. */

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { versionInput } from "../../core/api/file-history.ts";
 import { pathInput, uploadView } from "../../core/api/files.ts";
 import { hookAnswer, hookEvent, hookQuery } from "../../core/api/hook.ts";
 import { createdKey, createKeyInput } from "../../core/api/keys.ts";
+import { changeQuery } from "../../core/api/sync.ts";
 
 /** A schema for JSON, or a media type. */
 export type Body = z.ZodType | string;
@@ -20,6 +22,7 @@ export interface Endpoint {
 
 const BYTES = "application/octet-stream";
 const file = { path: "/files/:path", parameters: { path: z.string().describe("May hold slashes") } };
+const change = { ...file, parameters: { ...file.parameters, ...changeQuery.shape } };
 const team = z.string().optional().describe("Another team's id, for the operator alone");
 const confirm = z.string().describe("The team's id");
 const after = z.string().optional().describe("From the last line, if its type was `more`");
@@ -28,9 +31,10 @@ const manualSize = z.object({ bytes: z.number() });
 /** The routes that are not rows of the route table. A test holds this list to the router's. */
 // biome-ignore format: one line a route reads as a table
 export const OTHER_ENDPOINTS: Endpoint[] = [
-  { method: "PUT", ...file, id: "putFile", summary: "Upload a file", body: BYTES, output: uploadView },
+  { method: "PUT", ...change, id: "putFile", summary: "Upload a file", body: BYTES, output: uploadView },
   { method: "GET", ...file, id: "getFile", summary: "Download a file", output: BYTES },
-  { method: "DELETE", ...file, id: "deleteFile", summary: "Delete a file", output: pathInput },
+  { method: "DELETE", ...change, id: "deleteFile", summary: "Delete a file", output: pathInput },
+  { method: "GET", path: "/file-history/:id", id: "getFileVersion", summary: "Download an earlier version", parameters: versionInput.shape, output: BYTES },
   { method: "GET", path: "/instructions", id: "getInstructions", summary: "The team's manual", output: "text/plain" },
   { method: "PUT", path: "/instructions", id: "putInstructions", summary: "Replace the manual", body: "text/plain", output: manualSize },
   { method: "DELETE", path: "/instructions", id: "resetInstructions", summary: "Go back to the built-in manual", output: manualSize },

@@ -12,6 +12,8 @@ import { toStream } from "../stream.ts";
 /** Below this, bytes cross to the object faster than a stream does. */
 const STREAM_ABOVE_BYTES = 256 * 1024;
 
+const AS_BYTES = { "content-type": "application/octet-stream", "x-content-type-options": "nosniff" };
+
 /** Decoded here, once: a file can have `%` in its name. */
 function filePathOf(c: Context<App>): string {
   try {
@@ -21,6 +23,10 @@ function filePathOf(c: Context<App>): string {
       cause,
     });
   }
+}
+
+function changeOf(c: Context<App>): { path: string; expect?: string; source?: string } {
+  return { path: filePathOf(c), expect: c.req.query("expect"), source: c.req.query("source") };
 }
 
 async function readText(c: Context<App>): Promise<string> {
@@ -55,16 +61,17 @@ export const rawRoutes = new Hono<App>()
   .put("/files/:path{.+}", limitBody(LIMITS.fileBytes, "A file"), async (c) => {
     const isLarge = Number(c.req.header("content-length")) > STREAM_ABOVE_BYTES;
     const body = (isLarge && c.req.raw.body) || new Uint8Array(await c.req.raw.arrayBuffer());
-    return c.json(await ask(c, "putFile", { path: filePathOf(c), body }));
+    return c.json(await ask(c, "putFile", { ...changeOf(c), body }));
   })
   .get("/files/:path{.+}", async (c) => {
     const { body } = await ask(c, "getFile", { path: filePathOf(c) });
-    return c.body(body, 200, {
-      "content-type": "application/octet-stream",
-      "x-content-type-options": "nosniff",
-    });
+    return c.body(body, 200, AS_BYTES);
   })
-  .delete("/files/:path{.+}", async (c) => c.json(await ask(c, "deleteFile", { path: filePathOf(c) })))
+  .get("/file-history/:id", async (c) => {
+    const { body } = await ask(c, "getFileVersion", { id: Number(c.req.param("id")) });
+    return c.body(body, 200, AS_BYTES);
+  })
+  .delete("/files/:path{.+}", async (c) => c.json(await ask(c, "deleteFile", changeOf(c))))
   .get("/instructions", async (c) => c.text((await ask(c, "getInstructions", {})).text))
   .put("/instructions", limitBody(LIMITS.requestBytes, "A request body"), async (c) =>
     c.json(await ask(c, "putInstructions", { text: await readText(c) })),

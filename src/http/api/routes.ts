@@ -5,6 +5,7 @@ import * as tasks from "../../core/api/tasks.ts";
 import * as team from "../../core/api/team.ts";
 import { doctorRoutes } from "./doctor.ts";
 import { extensionRoutes } from "./extensions.ts";
+import { fileHistoryRoutes } from "./file-history.ts";
 import { keyRoutes } from "./keys.ts";
 import { type Route, route } from "./route.ts";
 
@@ -52,5 +53,6 @@ export const ROUTES: Route[] = [
   route("GET /audit/verify", "verifyAudit", "Check the audit log's hash chain", noInput, team.auditCheck),
   ...doctorRoutes,
   ...extensionRoutes,
+  ...fileHistoryRoutes,
   ...keyRoutes,
 ];

@@ -1,22 +1,36 @@
 import { z } from "zod";
 import { workspaceOf } from "../../agent/context.ts";
-import { actorId } from "../../core/actor.ts";
+import { type Actor, actorId } from "../../core/actor.ts";
 import { listFilesInput, pathInput, searchInput } from "../../core/api/files.ts";
+import { changeQuery, saveSyncRecordsInput, syncRecordsInput } from "../../core/api/sync.ts";
 import { noInput } from "../../core/api/team.ts";
 import { audit } from "../../db/audit.ts";
+import { listSyncRecords, saveSyncRecords } from "../../db/sync-records.ts";
+import { normalizeFolder, normalizePath } from "../../workspace/paths.ts";
+import type { Change } from "../../workspace/store.ts";
 import { startReconciling } from "../reindex.ts";
 import { operation } from "./operation.ts";
 
-const putInput = pathInput.extend({
+const changeInput = pathInput.extend(changeQuery.shape);
+const putInput = changeInput.extend({
   body: z.union([z.instanceof(Uint8Array), z.instanceof(ReadableStream)]),
 });
+
+function changeBy(
+  actor: Actor,
+  cause: Change["cause"],
+  { expect, source }: z.output<typeof changeQuery>,
+): Change {
+  return { cause: source ? "sync" : cause, by: actorId(actor), expect: expect === "none" ? null : expect };
+}
 
 /** A `files` key may keep the files in step, and may not read them. */
 export const fileOperations = {
   listFiles: operation("files", listFilesInput, (team, _actor, input) => workspaceOf(team).manifest(input)),
 
-  putFile: operation("files", putInput, async (team, actor, { path, body }) => {
-    const entry = await workspaceOf(team).put(path, body);
+  putFile: operation("files", putInput, async (team, actor, { path, body, ...query }) => {
+    const entry = await workspaceOf(team).put(path, body, changeBy(actor, "upload", query));
+    if (query.source) saveSyncRecords(team, query.source, [{ path: normalizePath(path), md5: entry.md5 }]);
     audit(team, "file.put", {
       actor: actorId(actor),
       facts: { size: entry.size },
@@ -25,10 +39,24 @@ export const fileOperations = {
     return entry;
   }),
 
-  deleteFile: operation("files", pathInput, async (team, actor, { path }) => {
-    await workspaceOf(team).delete(path);
+  deleteFile: operation("files", changeInput, async (team, actor, { path, ...query }) => {
+    await workspaceOf(team).delete(path, changeBy(actor, "delete", query));
+    if (query.source) saveSyncRecords(team, query.source, [{ path: normalizePath(path), md5: null }]);
     audit(team, "file.deleted", { actor: actorId(actor), content: { path } });
     return { path };
+  }),
+
+  listSyncRecords: operation("files", syncRecordsInput, (team, _actor, { folder, after }) =>
+    listSyncRecords(team, normalizeFolder(folder), after),
+  ),
+
+  saveSyncRecords: operation("files", saveSyncRecordsInput, (team, _actor, { source, files }) => {
+    saveSyncRecords(
+      team,
+      source,
+      files.map(({ path, md5 }) => ({ path: normalizePath(path), md5 })),
+    );
+    return { saved: files.length };
   }),
 
   getFile: operation("admin", pathInput, async (team, _actor, { path }) => {

@@ -2,6 +2,7 @@ import { actionOperations } from "./actions.ts";
 import { consoleOperations } from "./console.ts";
 import { doctorOperations } from "./doctor.ts";
 import { extensionOperations } from "./extensions.ts";
+import { fileHistoryOperations } from "./file-history.ts";
 import { fileOperations } from "./files.ts";
 import { hookOperations } from "./hook.ts";
 import { keyOperations } from "./keys.ts";
@@ -19,6 +20,7 @@ const declared = {
   ...doctorOperations,
   ...extensionOperations,
   ...fileOperations,
+  ...fileHistoryOperations,
   ...hookOperations,
   ...keyOperations,
   ...memoryOperations,

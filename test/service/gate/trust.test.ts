@@ -2,16 +2,16 @@ import { expect, test } from "vitest";
 import { startOski, until, verdict, visibleText } from "../../support/index.ts";
 import {
   answerTo,
-  callThenReport,
   cardAfter,
   command,
   draft,
   labelsOf,
+  readThenWrite,
   trustOf,
   whisperedTo,
 } from "../conversation.ts";
 
-const write = (content, file_path = "log.md") => callThenReport("write_file", { file_path, content });
+const write = (content, file_path = "log.md") => readThenWrite({ file_path, content });
 const contentOf = async ({ api }) => (await api("GET", "/files/log.md")).body;
 
 /** Asks, approves if a person is needed, and says whether one was. */

@@ -1,5 +1,6 @@
 import { DomUtils, parseDocument } from "htmlparser2";
-import { ADMIN_TOKEN, callTool, inTurns, type Oski, say, until, visibleText } from "../../support/index.ts";
+import { ADMIN_TOKEN, type Oski, until, visibleText } from "../../support/index.ts";
+import { callThenReport, readThenWrite } from "../conversation.ts";
 
 /** The forms of a page, each with the fields that a browser would send untouched. */
 export function formsIn(html: string) {
@@ -124,7 +125,7 @@ export async function propose(
   input: object,
   { text = "please do it", ...where } = {},
 ) {
-  oski.model.script = inTurns(callTool(tool, input), (request) => say(request.toolResults[0].text));
+  oski.model.script = tool === "write_file" ? readThenWrite(input) : callThenReport(tool, input);
   const asked = await oski.slack.mention(text, where);
   const card = await until(() =>
     oski.slack.repliesTo(asked).find((reply) => /a_\w{10}/.test(visibleText(reply))),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dying, hits, inWorkspace, refusal, utf8 } from "./setup.ts";
+import { dying, hits, inWorkspace, refusal, UPLOAD, utf8 } from "./setup.ts";
 
 async function change(workspace, path, content, changeId = "one") {
   return { changeId, path, content, expectedVersion: (await workspace.current(path)).version };
@@ -40,7 +40,7 @@ test("undoing a new file removes it, and late repeats change nothing", () =>
     await workspace.undo(write);
     await workspace.write(write);
     expect(await workspace.current("new.md")).toEqual({ path: "new.md", version: null, text: "" });
-    await workspace.put("new.md", utf8("text"));
+    await workspace.put("new.md", utf8("text"), UPLOAD);
     await workspace.undo(write);
     expect(await hits(workspace, "text")).toEqual(["new.md:1"]);
   }));

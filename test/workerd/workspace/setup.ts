@@ -1,19 +1,31 @@
 import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect } from "vitest";
+import { keepVersion, openVersionByMd5 } from "../../../src/db/file-history.ts";
+import { migrateTeamDatabase, openTeamDatabase } from "../../../src/db/migrate.ts";
 import { Workspace } from "../../../src/workspace/workspace.ts";
+
+export const UPLOAD = { cause: "upload", by: "UADMIN" };
 
 export const utf8 = (text) => new TextEncoder().encode(text);
 
 /** Runs a test in a fresh object, with its own part of the bucket. `reopen` stands for a restart. */
 export function inWorkspace(files, test) {
-  const prefix = `teams/${crypto.randomUUID()}/`;
+  const id = crypto.randomUUID();
+  const prefix = `teams/${id}/`;
   return runInDurableObject(env.STORAGE.getByName(prefix), async (_, { storage }) => {
-    const deps = { storage, bucket: env.FILES, prefix, roots: ["/"] };
+    const db = openTeamDatabase(storage);
+    await migrateTeamDatabase(db);
+    const team = { id, env, storage, db };
+    const history = {
+      keep: (...all) => keepVersion(team, ...all),
+      open: (...all) => openVersionByMd5(team, ...all),
+    };
+    const deps = { storage, bucket: env.FILES, prefix, roots: ["/"], history };
     const reopen = (changes = {}) => new Workspace({ ...deps, ...changes });
     const workspace = reopen();
     for (const [path, body] of Object.entries(files)) {
-      await workspace.put(path, typeof body === "string" ? utf8(body) : body);
+      await workspace.put(path, typeof body === "string" ? utf8(body) : body, UPLOAD);
     }
     await test(workspace, { ...deps, reopen, key: (path) => `${prefix}files/${path}` });
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { pdf } from "./documents.ts";
-import { bucketThat, dying, hits, inWorkspace, refusal, utf8 } from "./setup.ts";
+import { bucketThat, dying, hits, inWorkspace, refusal, UPLOAD, utf8 } from "./setup.ts";
 
 test("nothing outside the roots shows, not even a name", () =>
   inWorkspace(
@@ -23,8 +23,8 @@ test("nothing outside the roots shows, not even a name", () =>
 
 test("uploads are paged in the manifest, and one past the limit is refused", () =>
   inWorkspace({ a: "" }, async (workspace) => {
-    await workspace.put("/./e\u0301 #%.md", new Response("abc").body);
-    await expect(workspace.put("big", new Uint8Array(25 * 2 ** 20 + 1))).rejects.toMatchObject(
+    await workspace.put("/./e\u0301 #%.md", new Response("abc").body, UPLOAD);
+    await expect(workspace.put("big", new Uint8Array(25 * 2 ** 20 + 1), UPLOAD)).rejects.toMatchObject(
       refusal("too_large"),
     );
     expect(await workspace.manifest({ limit: 1 })).toMatchObject({
@@ -41,15 +41,15 @@ test("the index follows R2 when two writes race", () =>
   inWorkspace({}, async (_, { bucket, reopen }) => {
     const delaysMs = [30, 0];
     const workspace = reopen({ bucket: bucketThat(bucket, () => scheduler.wait(delaysMs.shift())) });
-    await Promise.all(["first", "second"].map((text) => workspace.put("a", utf8(text))));
+    await Promise.all(["first", "second"].map((text) => workspace.put("a", utf8(text), UPLOAD)));
     const text = await (await workspace.get("a")).text();
     expect((await workspace.search({ query: "." })).results).toEqual([{ path: "a", line: 1, text }]);
   }));
 
 test("the index follows R2 when the object dies between the two", () =>
   inWorkspace({ a: "old", b: "old" }, async (_, { bucket, reopen }) => {
-    await expect(reopen({ bucket: dying(bucket) }).put("a", utf8("new"))).rejects.toThrow("died");
-    await expect(reopen({ bucket: dying(bucket) }).delete("b")).rejects.toThrow("died");
+    await expect(reopen({ bucket: dying(bucket) }).put("a", utf8("new"), UPLOAD)).rejects.toThrow("died");
+    await expect(reopen({ bucket: dying(bucket) }).delete("b", UPLOAD)).rejects.toThrow("died");
     expect(await reopen().search({ query: "old|new" })).toEqual({
       results: [{ path: "a", line: 1, text: "new" }],
       truncated: false,
@@ -124,6 +124,6 @@ test("a document that the object dies in three times is given up, until it is up
       /"a.pdf" was not searched.*too heavy/,
     );
     await expect(workspace.read("a.pdf", {})).rejects.toMatchObject(refusal("too_large", "too heavy"));
-    await workspace.put("a.pdf", LONG_PDF);
+    await workspace.put("a.pdf", LONG_PDF, UPLOAD);
     expect((await workspace.read("a.pdf", {})).text).toContain("Refunds");
   }));

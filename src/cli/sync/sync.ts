@@ -1,0 +1,139 @@
+import { OskiError } from "../../client/errors.ts";
+import type { Files } from "../../client/files.ts";
+import { workspacePath } from "../../client/routes.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { compare, type Move, type Sides } from "./compare.ts";
+import type { Scan } from "./scan.ts";
+import { ownPaths } from "./source.ts";
+import {
+  forEachFile,
+  hashFiles,
+  isWithin,
+  newReport,
+  type Report,
+  type TransferOptions,
+  upload,
+} from "./transfer.ts";
+
+export interface SyncOptions extends TransferOptions {
+  delete?: boolean;
+  /** Files or folders, by their paths in Oski, where a difference is settled for that side. */
+  keepLocal?: string[];
+  keepOski?: string[];
+}
+
+function foldersOf(path: string): string[] {
+  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+}
+
+/** The side that the most exact of the given paths names. */
+function chosenSide(
+  path: string,
+  { keepLocal = [], keepOski = [] }: SyncOptions,
+): "local" | "oski" | undefined {
+  const [local = 0, oski = 0] = [keepLocal, keepOski].map((names) =>
+    Math.max(
+      0,
+      ...names.filter((name) => isWithin(path, name)).map((name) => workspacePath(name).length + 1),
+    ),
+  );
+  if (local > oski) return "local";
+  return oski > 0 ? "oski" : undefined;
+}
+
+/** What to do, and the record to save if that changes no file: an MD5, or null to forget the path. */
+function plan(path: string, sides: Sides, options: SyncOptions): Move & { record?: string | null } {
+  const { local, synced, isOwn } = sides;
+  const move = compare(sides, options.delete === true);
+  const side = chosenSide(path, options);
+  if (move.kind === "forget") return { ...move, record: null };
+  if (move.kind === "unchanged")
+    return isOwn || synced === undefined || side === "local" ? { ...move, record: local } : move;
+  if ("reason" in move && side === "local") return { kind: local ? "upload" : "delete" };
+  if (move.kind === "conflict" && side === "oski")
+    return local
+      ? { kind: "stays", reason: "Oski's was chosen", record: local }
+      : { kind: "extra", record: null };
+  return isOwn ? { ...move, record: synced } : move;
+}
+
+/** Brings Oski's folder `to` in step with the folder that was scanned, comparing both with the last sync. */
+export async function sync(
+  files: Files,
+  scan: Scan,
+  { to, source, ...options }: SyncOptions & { to: string; source: string },
+): Promise<Report> {
+  if (options.delete && scan.files.length === 0) {
+    throw new Refusal(
+      "invalid_input",
+      "The folder has nothing to upload, so --delete is refused. Use files rm.",
+    );
+  }
+  const report = newReport(scan, options);
+  const [listed, recorded] = await Promise.all([files.list(), files.syncRecords(to)]);
+  const stored = new Map(
+    listed.filter(({ path }) => isWithin(path, to)).map(({ path, md5 }) => [workspacePath(path), md5]),
+  );
+  const records = new Map(recorded.map((record) => [record.path, record]));
+  const local = await hashFiles(scan.files, report);
+  const own = ownPaths(source, recorded, local);
+
+  // What was left out is still in the folder, so its copy stays.
+  const omitted = new Set([...report.leftOut, ...report.failed].map(({ path }) => workspacePath(path)));
+  const isOmitted = (path: string): boolean => [path, ...foldersOf(path)].some((one) => omitted.has(one));
+  const changes = { upload: new Set<string>(), delete: new Set<string>() };
+  const toRecord: { path: string; md5: string | null }[] = [];
+  for (const path of new Set([...local.keys(), ...stored.keys(), ...own])) {
+    if (!local.has(path) && isOmitted(path)) continue;
+    const known = records.get(path);
+    const sides = {
+      local: local.get(path),
+      oski: stored.get(path),
+      synced: known?.md5,
+      isOwn: own.has(path),
+    };
+    const move = plan(path, sides, options);
+    if (move.record !== undefined && (move.record !== known?.md5 || known.source !== source))
+      toRecord.push({ path, md5: move.record });
+    if (move.kind === "upload" || move.kind === "delete") changes[move.kind].add(path);
+    else if (move.kind === "unchanged") report.unchanged++;
+    else if (move.kind === "extra") report.extra.push(path);
+    else if (move.kind === "stays") report.changedInOski.push({ path, reason: move.reason });
+    else if (move.kind === "conflict") report.conflicts.push({ path, reason: move.reason });
+  }
+  if (!report.dryRun) await files.saveSyncRecords(source, toRecord);
+
+  /** Oski checks the file again as it changes it, so a write that landed since the listing is not lost. */
+  const guard = (path: string) => ({ expect: stored.get(path) ?? null, source });
+  const unlessChanged = async <Result>(
+    path: string,
+    change: Promise<Result>,
+  ): Promise<Result | undefined> => {
+    try {
+      return await change;
+    } catch (error) {
+      if (!(error instanceof OskiError && error.code === "conflict")) throw error;
+      report.conflicts.push({ path, reason: "changed in Oski during this sync" });
+    }
+  };
+  const changed = scan.files.filter(({ path }) => changes.upload.has(path));
+  await upload(changed, report, options, (path, content) =>
+    unlessChanged(path, files.put(path, content, guard(path))),
+  );
+
+  // A file that failed may be the new name of one that is about to go.
+  if (report.failed.length > 0) return { ...report, extra: [...report.extra, ...changes.delete] };
+  const doomed = [...changes.delete].map((path) => ({ path }));
+  await forEachFile(doomed, report.failed, options.onProgress, async ({ path }) => {
+    if (
+      report.dryRun ||
+      (await unlessChanged(
+        path,
+        files.delete(path, guard(path)).then(() => true),
+      ))
+    )
+      report.deleted.push(path);
+  });
+  report.deleted.sort();
+  return report;
+}
