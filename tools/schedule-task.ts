@@ -3,6 +3,7 @@ import { defineTool } from "../src/agent/tool.ts";
 import { Refusal } from "../src/core/refusal.ts";
 import { describeTiming, nextRuns, type Timing } from "../src/core/schedule.ts";
 import { timeZoneSchema } from "../src/core/settings.ts";
+import { sharedChannelNote } from "../src/core/shared-channel-note.ts";
 import { describeTime } from "../src/core/time.ts";
 
 const inputSchema = z
@@ -46,7 +47,7 @@ export default defineTool({
       binding: JSON.stringify({ channel: id, timezone: timing.timezone }),
       notes: [
         ...runs.map((run, index) => `Run ${index + 1}: ${describeTime(run, timing.timezone)}`),
-        ...(isShared ? [`People from another organisation can read ${label}.`] : []),
+        ...(isShared ? [sharedChannelNote(label)] : []),
       ],
     };
   },

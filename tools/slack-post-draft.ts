@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../src/agent/tool.ts";
+import { sharedChannelNote } from "../src/core/shared-channel-note.ts";
 
 export default defineTool({
   name: "slack_post_draft",
@@ -22,7 +23,7 @@ export default defineTool({
       target: thread_ts ? `${id}/${thread_ts}` : id,
       binding: id,
       notes: [
-        ...(isShared ? [`People from another organisation can read ${label}.`] : []),
+        ...(isShared ? [sharedChannelNote(label)] : []),
         ...(hasOski ? [] : [`Oski is not in ${label}. Invite it before you approve.`]),
       ],
     };

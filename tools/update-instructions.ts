@@ -14,7 +14,16 @@ export default defineTool({
   }),
   preview({ section, rule }, { rules }) {
     const { before, after } = rules.preview(rule, section);
-    return { summary: "Learn a rule", diff: diffOf(before, after) };
+    return {
+      summary: "Learn a rule",
+      notes: ["Everyone in the team will be able to read it."],
+      diff: diffOf(before, after),
+    };
   },
-  run: ({ section, rule }, { rules }) => `Saved as rule ${rules.add(rule, section).number}.`,
+  run({ section, rule }, { rules }) {
+    const { number } = rules.add(rule, section);
+    return number === null
+      ? "Not saved yet. This conversation is private, so the requester has been sent a button that shares the rule with the team."
+      : `Saved as rule ${number}.`;
+  },
 });

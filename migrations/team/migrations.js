@@ -4,6 +4,7 @@ import m0001 from './0001_judge_again.sql';
 import m0002 from './0002_form_results.sql';
 import m0003 from './0003_connection_scheme.sql';
 import m0004 from './0004_file_history.sql';
+import m0005 from './0005_held_schedules.sql';
 
   export default {
     journal,
@@ -12,7 +13,8 @@ import m0004 from './0004_file_history.sql';
 m0001,
 m0002,
 m0003,
-m0004
+m0004,
+m0005
     }
   }
   

@@ -48,10 +48,19 @@ async function gate(team: TeamContext, submission: Submission, fingerprint: stri
   });
 }
 
+/** Stands for an action as it was first proposed, whatever edits follow. */
+export function fingerprintOf({
+  category,
+  input,
+  declared,
+}: Pick<Proposal, "category" | "input" | "declared">): string {
+  return sha256(JSON.stringify([category, input, declared]));
+}
+
 /** The one gate: Oski's tools and outside agents both come through here. */
 export async function submit(team: TeamContext, submission: Submission): Promise<Action> {
-  const { caller, idempotencyKey, category, input, declared } = submission;
-  const fingerprint = sha256(JSON.stringify([category, input, declared]));
+  const { caller, idempotencyKey } = submission;
+  const fingerprint = fingerprintOf(submission);
   if (idempotencyKey === null) return gate(team, submission, fingerprint);
 
   const key = `${caller}:${idempotencyKey}`;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { requireDecidable } from "../actions/decide.ts";
 import { auditVerdict, showAction } from "../actions/lifecycle.ts";
 import { previewOutside } from "../actions/submit.ts";
@@ -19,18 +20,31 @@ import type { AgentContext } from "./context.ts";
 import { previewOf } from "./propose.ts";
 import { toolOf } from "./run-action.ts";
 import { threadEndOf } from "./thread-end.ts";
+import type { Tool } from "./tool.ts";
 
 const outsideInput = submitInput.pick({ action: true });
 
+/** A stored input has been through the schema already. A field that it converts, as pounds to pence, must not go twice. */
+function validateEdit(tool: Tool, stored: ActionInput, edited: ActionInput): ActionInput {
+  const input = validateInput(tool, edited);
+  const convertedAgain = validateInput(tool, stored);
+  const converted = Object.keys(edited).filter(
+    (name) => name in stored && !isDeepStrictEqual(convertedAgain[name], stored[name]),
+  );
+  return { ...input, ...Object.fromEntries(converted.map((name) => [name, edited[name]])) };
+}
+
 async function revise(
   team: AgentContext,
+  editor: Actor,
   action: Action,
   edited: ActionInput,
 ): Promise<Pick<Action, "input" | "preview">> {
   if (action.tool === null) return previewOutside(team, validate(outsideInput, edited).action);
   const tool = toolOf(team, action);
-  const input = validateInput(tool, edited);
-  return { input, preview: await previewOf(team, tool, input, action, AbortSignal.timeout(30 * SECOND_MS)) };
+  const input = validateEdit(tool, action.input, edited);
+  const origin = { ...action, editorId: editor.kind === "person" ? editor.id : undefined };
+  return { input, preview: await previewOf(team, tool, input, origin, AbortSignal.timeout(30 * SECOND_MS)) };
 }
 
 /** An edit can make an action stricter, and never lets it past the person who is looking at it. */
@@ -56,7 +70,7 @@ export async function editAction(
   if (Buffer.byteLength(JSON.stringify(edit.input)) > LIMITS.editBytes) {
     throw new Refusal("too_large", "An edited input can be 400 KB at most.");
   }
-  const revised = await revise(team, shown, edit.input);
+  const revised = await revise(team, actor, shown, edit.input);
   const needsFreshLook =
     revised.preview.target !== shown.preview.target || revised.preview.binding !== shown.preview.binding;
   if (!needsFreshLook && JSON.stringify(revised.input) === JSON.stringify(shown.input))

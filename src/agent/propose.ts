@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { moveAction } from "../actions/lifecycle.ts";
-import { submit } from "../actions/submit.ts";
+import { fingerprintOf, submit } from "../actions/submit.ts";
 import type { ActionInput } from "../core/fields.ts";
 import { OSKI } from "../core/gate.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -76,10 +76,14 @@ export async function propose(
     previewOf(team, tool, input, origin, signal),
     task.replyChannel !== null && isPrivateChannel(team, task.replyChannel),
   ]);
+  const declared = tool.irreversibility ?? null;
+  const fingerprint = fingerprintOf({ category, input, declared });
   // Rewording changes an input but not its target. With no target, only the same input is the same action.
   const isAlike = (other: Action): boolean =>
     other.category === category &&
-    (preview.target ? other.preview.target === preview.target : isDeepStrictEqual(other.input, input));
+    (preview.target
+      ? other.preview.target === preview.target
+      : other.fingerprint === fingerprint || isDeepStrictEqual(other.input, input));
   refuseRepeat(team, task, isAlike);
   signal.throwIfAborted();
   return submit(team, {
@@ -88,7 +92,7 @@ export async function propose(
     agentId: OSKI,
     category,
     tool: tool.name,
-    declared: tool.irreversibility ?? null,
+    declared,
     input,
     preview,
     context: `${task.requesterName} asked: ${clip(task.text, 4000)}`,

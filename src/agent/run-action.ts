@@ -7,7 +7,7 @@ import { OSKI } from "../core/gate.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
-import { getAction, updateAction } from "../db/actions.ts";
+import { getAction, updateAction, wasEdited } from "../db/actions.ts";
 import { transaction } from "../db/context.ts";
 import type { Attempt } from "../db/jobs.ts";
 import type { Action } from "../db/schema/actions.ts";
@@ -62,7 +62,7 @@ function finish(
     if (event === "fail") observeAction(team, ended, { success: false }, OSKI);
     // An unattended success is no observation: the agent never grants itself trust.
     if (event === "succeed" && action.decidedBy) {
-      observeAction(team, ended, { success: true, worth: action.version > 1 ? 0.5 : 1 }, action.decidedBy);
+      observeAction(team, ended, { success: true, worth: wasEdited(action) ? 0.5 : 1 }, action.decidedBy);
     }
   });
 }
@@ -87,7 +87,9 @@ function withhold(team: AgentContext, action: Action, attempt: Attempt, guard: E
   } else if (attempt.mayHaveRun) {
     finish(team, action, "lose", `An earlier try was cut off, and it was not tried again. ${reason}`);
   } else {
-    const shown = preview ? updateAction(team, action, { preview }) : action;
+    // A new version, so that a second click on the old card cannot approve what it did not show.
+    const change = { version: action.version + 1, newPreviews: action.newPreviews + 1 };
+    const shown = preview ? updateAction(team, action, { ...change, preview }) : action;
     applyReview(team, shown, guard.refusal);
   }
 }

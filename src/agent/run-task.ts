@@ -1,4 +1,3 @@
-import { isPersonId } from "../core/actor.ts";
 import { LIMITS } from "../core/limits.ts";
 import { formatUsd, toUsd } from "../core/prices.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
@@ -8,17 +7,17 @@ import { tellAdminsOnce } from "../db/outbox.ts";
 import type { Task } from "../db/schema/tasks.ts";
 import { NOT_WAITING, stateOfTask, updateTask } from "../db/tasks.ts";
 import { explainModelError, type ModelFailure } from "../model/anthropic.ts";
-import { findDestination } from "../slack/channels.ts";
-import { requireActor } from "../slack/people.ts";
+import { explainSlackError } from "../slack/client.ts";
 import { openFence } from "../slack/split.ts";
 import type { AgentContext } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import { type Ending, runLoop, textSoFar } from "./loop.ts";
+import { checkScheduledRun, waitOutOutage } from "./scheduled-run.ts";
 import { endTask, suspendTask } from "./task-state.ts";
 import type { Progress } from "./tool-calls.ts";
 
-/** Failed calls in a row. A broken call is charged, a person waits, and a scheduled run can sit out an outage. */
-const MAX_FAILURES = { charged: 4, asked: 6, scheduled: 11 };
+/** Failed calls in a row. A broken call is charged, and a person waits. */
+const MAX_FAILURES = { charged: 4, asked: 6 };
 const MAX_RETRY_AFTER_MS = 10 * MINUTE_MS;
 
 function withNote(text: string, note: string): string {
@@ -85,26 +84,23 @@ function retryOrFail(team: AgentContext, task: Task, error: unknown, soFar: stri
     wasFree: true,
   };
   const failures = task.failures + 1;
-  const patience = task.scheduleId === null ? MAX_FAILURES.asked : MAX_FAILURES.scheduled;
-  if (failure.isTransient && failures < (failure.wasFree ? patience : MAX_FAILURES.charged)) {
+  const fix = !failure.isTransient && failure.fix ? ` For the operator: ${failure.fix}` : "";
+  if (fix)
+    tellAdminsOnce(team, `key:${localDay(Date.now(), "UTC")}`, {
+      text: `No task can run: ${failure.why}.${fix}`,
+    });
+  if (task.scheduleId !== null && (failure.isTransient || fix)) {
+    // Of a fault inside Oski, it is not known whether the try paid for a model call.
+    const known = failure.isTransient && explainModelError(error) ? failure : {};
+    return waitOutOutage(team, task, explainSlackError(error) ? { wasFree: true } : known);
+  }
+  if (failure.isTransient && failures < (failure.wasFree ? MAX_FAILURES.asked : MAX_FAILURES.charged)) {
     updateTask(team, task.id, { failures });
     const pauseMs = Math.max(backoffMs(failures), Math.min(failure.retryAfterMs, MAX_RETRY_AFTER_MS));
     return suspendTask(team, task, { for: "retry", at: Date.now() + pauseMs });
   }
-  const fix = !failure.isTransient && failure.fix ? ` For the operator: ${failure.fix}` : "";
   const tries = failure.isTransient ? ` I tried ${failures} times. Please ask again later.` : fix;
   endTask(team, task.id, "failed", withNote(soFar, `I could not finish this: ${failure.why}.${tries}`));
-  if (fix) {
-    const text = `No task can run: ${failure.why}.${fix}`;
-    tellAdminsOnce(team, `key:${localDay(Date.now(), "UTC")}`, { text });
-  }
-}
-
-/** A schedule runs on its owner's behalf, so it stops when they leave the workspace or its private channel. */
-async function checkOwner(team: AgentContext, { requesterId, replyChannel }: Task): Promise<void> {
-  if (!isPersonId(requesterId) || !replyChannel) return;
-  await requireActor(team, requesterId);
-  await findDestination(team, replyChannel, requesterId);
 }
 
 /** Gives a task its turn: until it ends, must wait, is cancelled or runs out of time. */
@@ -135,7 +131,8 @@ export async function runTask(team: AgentContext, task: Task, progress: Progress
 
   let conversation: Conversation | undefined;
   const work = async (): Promise<Ending> => {
-    if (task.scheduleId !== null) await checkOwner(team, task);
+    if (task.scheduleId !== null) await checkScheduledRun(team, task);
+    signal.throwIfAborted();
     conversation = await Conversation.open(team, task);
     return runLoop({ team, task, conversation, progress, signal });
   };
@@ -147,11 +144,17 @@ export async function runTask(team: AgentContext, task: Task, progress: Progress
 
   // Failures and waits for budget are counted from the last reply.
   const freshStart = conversation?.hasNewReply ? { failures: 0, budgetDeadline: null } : {};
-  updateTask(team, task.id, { workMs: task.workMs + Date.now() - startedAt, ...freshStart });
+  // A scheduled run that got no reply has done no work, however long it was kept waiting.
+  const isStalled = task.scheduleId !== null && !conversation?.hasNewReply;
+  updateTask(team, task.id, {
+    workMs: task.workMs + (isStalled ? 0 : Date.now() - startedAt),
+    ...freshStart,
+  });
   const current = { ...task, ...freshStart };
   if (outcome !== "aborted" && "kind" in outcome) return conclude(team, current, outcome);
   const soFar = conversation ? textSoFar(conversation) : "";
   if (outcome !== "aborted") return retryOrFail(team, current, outcome.error, soFar);
+  if (isStalled) return waitOutOutage(team, current, {});
   endTask(
     team,
     task.id,

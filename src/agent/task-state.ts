@@ -46,8 +46,11 @@ export function endTask(
     for (const action of state === "done" ? [] : actionsOfTask(team, task.id))
       reviewAction(team, action.id, isPersonId(actor) ? actor : OSKI);
     if (task.budgetDeadline !== null) clearLane(team, `timer:${task.id}`);
-    if (task.scheduleId !== null) addJob(team, scheduledRunEndedJob, { taskId }, { lane: "schedules" });
     show(team, task, answerJob);
+    // Behind the answer, so that a one-off stays listed, and can be removed, until it has been posted.
+    const place = replyPlaceOf(task);
+    if (task.scheduleId !== null)
+      addJob(team, scheduledRunEndedJob, { taskId }, { lane: place ? laneOf(place) : "schedules" });
   });
   return true;
 }
@@ -83,7 +86,9 @@ export function suspendTask(team: TeamContext, task: Task, wait: Wait): void {
 }
 
 export function enforceBudgetDeadline(team: TeamContext, taskId: string): void {
-  if (findTask(team, taskId)?.waitingFor !== "budget") return;
+  const task = findTask(team, taskId);
+  // No one is there to ask again for a scheduled run, and a schedule has only one that waits.
+  if (task?.waitingFor !== "budget" || task.scheduleId !== null) return;
   endTask(
     team,
     taskId,

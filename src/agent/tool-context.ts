@@ -1,14 +1,20 @@
 import { displayName } from "../actions/decide.ts";
+import { isPersonId } from "../core/actor.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
+import { sharedChannelNote, warnsOfSharedChannel } from "../core/shared-channel-note.ts";
 import type { Attempt } from "../db/jobs.ts";
+import { claimOnce } from "../db/meta.ts";
+import { post } from "../db/outbox.ts";
 import { addRule, checkRule, renderRule } from "../db/rules.ts";
 import { addSchedule } from "../db/schedules.ts";
 import type { Action } from "../db/schema/actions.ts";
 import { findTask } from "../db/tasks.ts";
 import { guardedFetch } from "../sandbox/guarded-fetch.ts";
 import { markdownMessages } from "../slack/blocks.ts";
-import { findDestination } from "../slack/channels.ts";
+import { findDestination, lookUpChannel, requireEditorIn } from "../slack/channels.ts";
 import { postOnce } from "../slack/post.ts";
+import { offerRule } from "../slack/rule-offer.ts";
+import { FRESH } from "../slack/shared-channels.ts";
 import { mentionedIn } from "../slack/text.ts";
 import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
 import { type AgentContext, workspaceOf } from "./context.ts";
@@ -22,6 +28,8 @@ import { searchTools } from "./tool-search.ts";
 export interface Origin {
   requesterId: string;
   taskId: string | null;
+  /** The person whose edit is being checked. */
+  editorId?: string;
 }
 
 /** One try at an action. An undo has no guard: it is a person's own act, done as they ask for it. */
@@ -64,7 +72,7 @@ function fetchFor(tool: Tool, signal: AbortSignal, beginEffect?: () => void): Re
 export function readContext(
   team: AgentContext,
   tool: Tool,
-  { requesterId, taskId }: Origin,
+  { requesterId, taskId, editorId }: Origin,
   signal: AbortSignal,
 ): ReadContext {
   const workspace = workspaceOf(team);
@@ -80,7 +88,11 @@ export function readContext(
       current: (path) => workspace.current(path),
     },
     slack: {
-      findDestination: (reference) => findDestination(team, reference, requesterId),
+      async findDestination(reference) {
+        const channel = await findDestination(team, reference, requesterId);
+        if (editorId) await requireEditorIn(team, channel, editorId);
+        return channel;
+      },
       defaultChannel: task?.replyChannel ?? team.settings.OSKI_SLACK_CHANNEL_ID,
     },
     rules: {
@@ -127,6 +139,13 @@ export function actionContext(
     attempt.mayHaveRun = false;
     guard?.check();
   }
+  async function holdIfShared(channel: string): Promise<void> {
+    const { preview } = action;
+    const found = warnsOfSharedChannel(preview) ? undefined : await lookUpChannel(team, channel, FRESH);
+    if (!found?.isShared) return;
+    const notes = [sharedChannelNote(found.label), ...(preview.notes ?? [])];
+    guard?.object(`${found.label} is now shared with another organisation.`, { ...preview, notes });
+  }
   return {
     ...reads,
     actionId: action.id,
@@ -150,10 +169,12 @@ export function actionContext(
         const named = action.decidedBy ? markdown : (action.context ?? "");
         const messages = markdownMessages(markdown, mentionedIn(named));
         const place = { channel, threadTs };
+        await holdIfShared(channel);
         await postOnce(team, attempt, {
           place,
           tag: `${action.id}/post`,
           messages,
+          mayBeShared: true,
           beforeSending: beforeWriting,
         });
       },
@@ -162,6 +183,13 @@ export function actionContext(
       ...reads.rules,
       add(rule, section) {
         beginEffect();
+        // Neither a grant nor another approver can say that someone's private words may be shared.
+        if (action.isPrivate && isPersonId(author.id) && !action.approvals.includes(author.id)) {
+          const place = { channel: action.channel ?? author.id, threadTs: action.threadTs };
+          if (claimOnce(team, `rule_offer:${action.id}`))
+            post(team, place, offerRule(team, { authorId: author.id, rule, section }), author.id);
+          return { number: null, isNew: false };
+        }
         const added = addRule(team, author, { rule, section });
         return { number: added.rule.number, isNew: added.isNew };
       },

@@ -3,6 +3,7 @@ import { sha256 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import { messageOf } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
+import { wasEdited } from "../db/actions.ts";
 import { storeOnce } from "../db/bucket.ts";
 import { bucketKey, type TeamContext } from "../db/context.ts";
 import type { Action } from "../db/schema/actions.ts";
@@ -54,10 +55,9 @@ export function errorResult(team: TeamContext, error: unknown): ToolResult {
 export function actionResult(team: TeamContext, action: Action): ToolResult {
   const by = action.decidedBy ? displayName(team, action.decidedBy) : undefined;
   const reason = action.reason ? ` Reason: ${action.reason}` : "";
-  const edit =
-    action.version > 1
-      ? ` A person edited it first, and this is the input that was used: ${JSON.stringify(action.input)}`
-      : "";
+  const edit = wasEdited(action)
+    ? ` A person edited it first, and this is the input that was used: ${JSON.stringify(action.input)}`
+    : "";
   const allowed = `${by ? `Approved by ${by}.` : "Allowed unattended."}${edit}`;
   const texts: Partial<Record<Action["state"], string>> = {
     succeeded: `${allowed}\nDone: ${action.result}`,

@@ -63,7 +63,10 @@ export interface ActionContext extends ReadContext {
     undo(path: string): Promise<void>;
   };
   slack: ReadContext["slack"] & { post(channel: string, markdown: string, threadTs?: string): Promise<void> };
-  rules: ReadContext["rules"] & { add(rule: string, section: string): { number: number; isNew: boolean } };
+  rules: ReadContext["rules"] & {
+    /** The number is null for a rule from a private conversation, whose requester is asked first. */
+    add(rule: string, section: string): { number: number | null; isNew: boolean };
+  };
   schedules: { add(schedule: Timing & { text: string; channel: string | null }): { number: number } };
   tools: ReadContext["tools"] & { install(tool: ToolSource): Promise<ToolDefinition> };
 }

@@ -22,6 +22,7 @@ const { placeholder } = sql;
 /** The columns that a new action leaves at their defaults. */
 const UNDECIDED = {
   version: 1,
+  newPreviews: 0,
   forwardedTo: null,
   isInDigest: false,
   recall: null,
@@ -67,6 +68,10 @@ const queries = perTeam(({ db }) => ({
     .where(and(eq(actions.caller, placeholder("caller")), eq(actions.idempotencyKey, placeholder("key"))))
     .prepare(),
 }));
+
+export function wasEdited({ version, newPreviews }: Action): boolean {
+  return version - newPreviews > 1;
+}
 
 export function noSuchAction(id: string): Refusal {
   return new Refusal("not_found", `There is no action ${id}.`);

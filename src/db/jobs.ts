@@ -80,6 +80,17 @@ export function hasJobs(team: TeamContext, lane: string): boolean {
   return queries(team).head.get({ lane })?.id != null;
 }
 
+/** What the jobs of one kind in a lane have yet to finish. */
+export function payloadsIn<Payload>({ db }: TeamContext, lane: string, kind: JobKind<Payload>): Payload[] {
+  const inLane = and(eq(jobs.lane, lane), eq(jobs.kind, kind.name));
+  return db
+    .select()
+    .from(jobs)
+    .where(inLane)
+    .all()
+    .map(({ payload }) => payload as Payload);
+}
+
 /** The jobs of a kind that are being worked on, or whose last try may have had its effect. */
 export function jobsUnderWay<Payload>(
   { db }: TeamContext,

@@ -6,7 +6,7 @@ import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
 import { type Schedule, schedules } from "./schema/team.ts";
 
-export type NewSchedule = Omit<Schedule, "number" | "nextAt" | "lastTaskId" | "failures">;
+export type NewSchedule = Omit<Schedule, "number" | "nextAt" | "lastTaskId" | "failures" | "isHeld">;
 
 const earliest = perTeam(({ db }) =>
   db

@@ -167,10 +167,10 @@ export function tasksInThread(team: TeamContext, channel: string, threadTs: stri
 
 export function openTasks({
   db,
-}: TeamContext): Pick<Task, "id" | "state" | "requesterId" | "replyChannel">[] {
-  const { id, state, requesterId, replyChannel } = tasks;
+}: TeamContext): Pick<Task, "id" | "state" | "requesterId" | "replyChannel" | "scheduleId">[] {
+  const { id, state, requesterId, replyChannel, scheduleId } = tasks;
   return db
-    .select({ id, state, requesterId, replyChannel })
+    .select({ id, state, requesterId, replyChannel, scheduleId })
     .from(tasks)
     .where(isOpen)
     .orderBy(sql`+${tasks.seq}`)

@@ -22,7 +22,7 @@ export default {
 };
 \`\`\`
 
-inputSchema may use type, description, properties, required, additionalProperties, items, anyOf (not at the top), enum, const, default, format, and bounds on numbers and lengths. No pattern or $ref.
+inputSchema may use type, description, properties, required, additionalProperties, items, anyOf (not at the top), enum, const, default, format, and bounds on numbers and lengths. No pattern or $ref. run gets the input exactly as it was written, so it must apply any default itself.
 
 context has:
 - fetch(url, { method, headers, body }?): url and body are strings, headers a plain object. The response has ok, status, headers.get(name), text() and json(). Secrets are added for you; the code never sees them.

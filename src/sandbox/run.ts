@@ -80,7 +80,7 @@ export async function runTool(tool: CompiledTool, input: unknown, options: RunOp
     }
   }
 
-  const job = { input: checked.data, now, timezone };
+  const job = { input, now, timezone };
   const outcome = await execute({ code: tool.code, job, limits, signal: options.signal, serve });
   return { ...outcome, sentWrite };
 }

@@ -17,11 +17,11 @@ export interface Channel {
 
 /** Keeps each answer for a short while, and no failure. */
 function briefly<Value>(
-  maxAgeMs: number,
+  usualMaxAgeMs: number,
   load: (team: TeamContext, key: string) => Promise<Value>,
-): (team: TeamContext, key: string) => Promise<Value> {
+): (team: TeamContext, key: string, maxAgeMs?: number) => Promise<Value> {
   const caches = perTeam(() => new Map<string, { at: number; value: Promise<Value> }>());
-  return (team, key) => {
+  return (team, key, maxAgeMs = usualMaxAgeMs) => {
     const cache = caches(team);
     const kept = cache.get(key);
     if (kept && Date.now() - kept.at < maxAgeMs) return kept.value;
@@ -32,7 +32,7 @@ function briefly<Value>(
   };
 }
 
-const lookUpChannel = briefly(MINUTE_MS, async (team, id): Promise<Channel | undefined> => {
+export const lookUpChannel = briefly(MINUTE_MS, async (team, id): Promise<Channel | undefined> => {
   if (id.startsWith("D") || isPersonId(id))
     return { id, label: "a direct message", isPrivate: true, isShared: false, hasOski: true };
   const channel = (await unlessRefused(slackOf(team).conversations.info({ channel: id })))?.channel;
@@ -80,6 +80,16 @@ const idOfName = briefly(10 * SECOND_MS, async (team, name): Promise<string | un
   } while (cursor);
   return undefined;
 });
+
+/** Whoever edits an action chooses its words and its place, so they need the same right to it as its requester. */
+export async function requireEditorIn(team: TeamContext, channel: Channel, editorId: string): Promise<void> {
+  if (!channel.isPrivate || isPersonId(channel.id)) return;
+  if ((await membersOf(team, channel.id)).includes(editorId)) return;
+  throw new Refusal(
+    "forbidden",
+    "That conversation is private and you are not in it, so you cannot edit what goes there.",
+  );
+}
 
 /**
  * Where `#name`, an id or Slack's markup points. A private channel that the requester is not in is

@@ -9,6 +9,7 @@ import type { Content } from "./blocks.ts";
 import { refusalCodeOf, slackOf } from "./client.ts";
 import { messageSchema, type SlackMessage, TAG_EVENT, tagOf } from "./message.ts";
 import { openDirectMessage } from "./people.ts";
+import { refuseIfShared } from "./shared-channels.ts";
 
 export interface Posted {
   channel: string;
@@ -86,6 +87,10 @@ interface Post {
   place: Place;
   tag: string;
   messages: Content[];
+  /** Without it, a channel that is shared with another organisation is refused. */
+  mayBeShared?: boolean;
+  /** How old the word that it is not shared may be. */
+  maxAgeMs?: number;
   /** Called at the last moment before each message goes out. It stops the rest by throwing. */
   beforeSending?(): void;
 }
@@ -97,7 +102,7 @@ interface Post {
 export async function postOnce(
   team: TeamContext,
   attempt: Attempt,
-  { place, tag, messages, beforeSending }: Post,
+  { place, tag, messages, mayBeShared, maxAgeMs, beforeSending }: Post,
 ): Promise<Posted | undefined> {
   const channel = isPersonId(place.channel) ? await openDirectMessage(team, place.channel) : place.channel;
   let ts: string | undefined;
@@ -115,6 +120,7 @@ export async function postOnce(
       );
       attempt.mayHaveRun = false;
     }
+    if (ts === undefined && !mayBeShared) await refuseIfShared(team, channel, maxAgeMs);
     ts ??= await sendContent(content, async (body) => {
       const posted = await slackOf(team, beforeSending).chat.postMessage({
         ...body,

@@ -63,8 +63,9 @@ export function describeLesson(rule: RuleView & { isNew: boolean }): string {
   return `${rule.isNew ? "Learned" : "I know that already"}. ${describeRule(rule)}`;
 }
 
-export function describeSchedule({ number, when, text, nextRunAt }: ScheduleView): string {
-  return `Schedule ${number}: ${when}${nextRunAt ? "" : ", paused"}: ${oneLine(text, 200)}`;
+export function describeSchedule({ number, when, text, nextRunAt, isHeld }: ScheduleView): string {
+  const held = isHeld ? ", held while its channel is shared" : "";
+  return `Schedule ${number}: ${when}${nextRunAt ? held : ", paused"}: ${oneLine(text, 200)}`;
 }
 
 export function describeAction({ actionId, category, level, action }: ActionView): string {

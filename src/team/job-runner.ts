@@ -15,14 +15,17 @@ export interface JobHandler<Payload = unknown> {
   run(team: AgentContext, payload: Payload, attempt: Attempt): unknown;
   /** Called once if the job is refused for good, or has failed for a day. */
   giveUp?(team: AgentContext, payload: Payload, why: string): void;
+  /** True if it must be tried for as long as an outage lasts. */
+  outlastsOutage?(team: AgentContext, payload: Payload): boolean;
 }
 
 export function handler<Payload>(
   kind: JobKind<Payload>,
   run: JobHandler<Payload>["run"],
   giveUp?: JobHandler<Payload>["giveUp"],
+  outlastsOutage?: JobHandler<Payload>["outlastsOutage"],
 ): JobHandler<Payload> {
-  return { kind, run, giveUp };
+  return { kind, run, giveUp, outlastsOutage };
 }
 
 /** With the backoff, about a day of trying. Counted, so that downtime costs a job none of its tries. */
@@ -39,7 +42,11 @@ function takeTurn(team: AgentContext, { lane }: Job, earliest: number): number {
   return turn;
 }
 
-async function runJob(team: AgentContext, job: Job, { run, giveUp }: JobHandler): Promise<void> {
+async function runJob(
+  team: AgentContext,
+  job: Job,
+  { run, giveUp, outlastsOutage }: JobHandler,
+): Promise<void> {
   const attempt: Attempt = {
     mayHaveRun: job.mayHaveRun,
     since: job.since,
@@ -56,7 +63,8 @@ async function runJob(team: AgentContext, job: Job, { run, giveUp }: JobHandler)
     const slack = explainSlackError(error);
     const why = refusalCodeOf(error) ?? messageOf(error);
     const isFinal = slack?.kind === "refused" || error instanceof Refusal || error instanceof OutcomeUnknown;
-    if (isFinal || (job.attempts >= MAX_ATTEMPTS && Date.now() - job.since > DAY_MS)) {
+    const isSpent = job.attempts >= MAX_ATTEMPTS && Date.now() - job.since > DAY_MS;
+    if (isFinal || (isSpent && !(slack && outlastsOutage?.(team, job.payload)))) {
       transaction(team, () => {
         audit(team, "job.abandoned", { actor: OSKI, facts: { job: job.kind, lane: job.lane, error: why } });
         finishJob(team, job);

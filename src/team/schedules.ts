@@ -1,29 +1,30 @@
-import { scheduledRunEndedJob } from "../agent/task-state.ts";
-import { isPersonId } from "../core/actor.ts";
+import { scheduleOf, tellOwner } from "../agent/scheduled-run.ts";
+import { answerJob, endTask, scheduledRunEndedJob } from "../agent/task-state.ts";
 import type { ScheduleView } from "../core/api/team.ts";
 import { OSKI } from "../core/gate.ts";
-import { messageOf, Refusal } from "../core/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { describeTiming, nextRun } from "../core/schedule.ts";
 import { isOpenTask } from "../core/states.ts";
-import { oneLine } from "../core/text.ts";
+import { MINUTE_MS } from "../core/time.ts";
 import { audit } from "../db/audit.ts";
 import { type TeamContext, transaction } from "../db/context.ts";
-import { post, tellAdminsOnce } from "../db/outbox.ts";
+import { payloadsIn } from "../db/jobs.ts";
+import { laneOf, post } from "../db/outbox.ts";
 import {
   addSchedule,
   dueSchedules,
-  findSchedule,
   listSchedules,
   nextScheduleAt,
   removeSchedule,
   updateSchedule,
 } from "../db/schedules.ts";
 import type { Schedule } from "../db/schema/team.ts";
-import { createTask, findTask, getTask } from "../db/tasks.ts";
+import { createTask, findTask, getTask, openTasks, updateTask } from "../db/tasks.ts";
 import { handler } from "./job-runner.ts";
 import { type Duty, oneAtATime } from "./pump.ts";
 
 const FAILURES_TO_PAUSE = 3;
+const FULL_QUEUE_RETRY_MS = 5 * MINUTE_MS;
 export const SETTING_ORIGIN = "setting:";
 
 const STANDING_JOBS = [
@@ -50,6 +51,19 @@ const STANDING_JOBS = [
   },
 ] as const;
 
+/** Removes a schedule with all that it has under way: open runs, their actions, and answers not yet posted. */
+export function cancelSchedule(team: TeamContext, actor: string, { number, channel }: Schedule): void {
+  transaction(team, () => {
+    removeSchedule(team, actor, number);
+    for (const { id, scheduleId } of openTasks(team)) {
+      if (scheduleId === number) endTask(team, id, "cancelled", null, actor);
+    }
+    for (const { taskId } of channel ? payloadsIn(team, laneOf({ channel }), answerJob) : []) {
+      if (getTask(team, taskId).scheduleId === number) updateTask(team, taskId, { isWithdrawn: true });
+    }
+  });
+}
+
 /** Makes the schedules that settings ask for, and removes the rest of them. Safe to repeat. */
 export function syncStandingJobs(team: TeamContext): void {
   const { OSKI_TIMEZONE: timezone, OSKI_SLACK_CHANNEL_ID: channel } = team.settings;
@@ -59,19 +73,14 @@ export function syncStandingJobs(team: TeamContext): void {
     const isWanted = team.settings[setting] && channel !== undefined;
     const current = existing.find((schedule) => schedule.origin === origin);
     const isCurrent = isWanted && current?.timezone === timezone && current.channel === channel;
-    if (current && !isCurrent) removeSchedule(team, OSKI, current.number);
+    if (current && !isCurrent) cancelSchedule(team, OSKI, current);
     if (isWanted && !isCurrent)
       addSchedule(team, { ...job, origin, at: null, timezone, channel, ownerId: null, ownerName: null });
   }
 }
 
-function tellOwner(team: TeamContext, { ownerId, number }: Schedule, text: string): void {
-  if (ownerId && isPersonId(ownerId)) post(team, { channel: ownerId }, { text });
-  else tellAdminsOnce(team, `schedule:${number}:${Date.now()}`, { text });
-}
-
 function recordFailure(team: TeamContext, schedule: Schedule, why: string): void {
-  const { number, cron, text } = schedule;
+  const { number, cron } = schedule;
   const failures = schedule.failures + 1;
   const isPaused = cron !== null && failures >= FAILURES_TO_PAUSE;
   updateSchedule(team, number, { failures, ...(isPaused && { nextAt: null }) });
@@ -79,7 +88,7 @@ function recordFailure(team: TeamContext, schedule: Schedule, why: string): void
   const paused = isPaused
     ? `\n\nThat is ${failures} failures in a row, so I have paused it. Remove it with \`unschedule ${number}\`, and ask for it again once the cause is mended.`
     : "";
-  tellOwner(team, schedule, `Schedule ${number} (${oneLine(text, 100)}) failed. ${why}${paused}`);
+  tellOwner(team, schedule, `failed. ${why}${paused}`);
 }
 
 /** However many runs were missed, one is made up. The next is counted from now. */
@@ -92,8 +101,9 @@ function fire(team: TeamContext, schedule: Schedule, now: number): void {
     if (channel) post(team, { channel }, { text });
     return;
   }
-  // A run that has not begun, or has no budget, stands for this one too.
+  // A run that has not begun, has no budget or sits out an outage stands for this one too.
   const last = schedule.lastTaskId ? findTask(team, schedule.lastTaskId) : undefined;
+  if (last?.waitingFor === "retry") updateTask(team, last.id, { retryAt: now });
   if (last && isOpenTask(last.state) && last.waitingFor !== "approval") return;
   try {
     const request = {
@@ -107,7 +117,8 @@ function fire(team: TeamContext, schedule: Schedule, now: number): void {
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    recordFailure(team, schedule, messageOf(error));
+    // The queue is full, which is not the schedule's fault.
+    updateSchedule(team, number, { nextAt: now + FULL_QUEUE_RETRY_MS });
   }
 }
 
@@ -122,16 +133,24 @@ export function scheduleDuty(team: TeamContext): Duty {
 
 export const scheduledRunEnded = handler(scheduledRunEndedJob, (team, { taskId }) => {
   const task = getTask(team, taskId);
-  const schedule = findSchedule(team, task.scheduleId ?? 0);
+  const schedule = scheduleOf(team, task);
   if (!schedule) return;
-  const ranOutOfBudget = task.state === "cancelled" && (task.budgetDeadline ?? Infinity) <= Date.now();
-  if (task.state === "failed" || ranOutOfBudget) recordFailure(team, schedule, task.reply ?? "");
+  if (task.state === "failed") recordFailure(team, schedule, task.reply ?? "");
   else if (task.state === "done") updateSchedule(team, schedule.number, { failures: 0 });
   if (schedule.cron === null) removeSchedule(team, OSKI, schedule.number);
 });
 
 export function viewSchedule(schedule: Schedule): ScheduleView {
-  const { number, text, channel, ownerName, nextAt, failures } = schedule;
+  const { number, text, channel, ownerName, nextAt, failures, isHeld } = schedule;
   const nextRunAt = nextAt === null ? null : new Date(nextAt).toISOString();
-  return { number, text, when: describeTiming(schedule), channel, owner: ownerName, nextRunAt, failures };
+  return {
+    number,
+    text,
+    when: describeTiming(schedule),
+    channel,
+    owner: ownerName,
+    nextRunAt,
+    failures,
+    isHeld,
+  };
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { ActionInput } from "../../core/fields.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
+import { checkOnly } from "../../core/validate.ts";
 import type { TeamContext } from "../../db/context.ts";
 import type { ServerDefinition, ServerTool } from "../../db/schema/extensions.ts";
 import type { ActionContext, Tool } from "../tool.ts";
@@ -17,7 +18,7 @@ function validatorOf({ inputSchema }: ServerDefinition): z.ZodType {
   const isPattern = (key: string, value: unknown): boolean => key === "pattern" && typeof value === "string";
   const json = JSON.stringify(inputSchema, (key, value) => (isPattern(key, value) ? undefined : value));
   try {
-    return json.includes('"patternProperties"') ? z.unknown() : z.fromJSONSchema(JSON.parse(json));
+    return json.includes('"patternProperties"') ? z.unknown() : checkOnly(z.fromJSONSchema(JSON.parse(json)));
   } catch {
     return z.unknown();
   }

@@ -70,10 +70,10 @@ function registerSchedules(program: Command): void {
     .description("list scheduled tasks")
     .action(async () => {
       const schedules = await connect().team.schedules();
-      const rows = schedules.map(({ number, when, nextRunAt, owner, failures, text }) => [
+      const rows = schedules.map(({ number, when, nextRunAt, isHeld, owner, failures, text }) => [
         number,
         when,
-        nextRunAt ? dateTime(nextRunAt) : "paused",
+        isHeld ? "held" : nextRunAt ? dateTime(nextRunAt) : "paused",
         owner,
         failures,
         text,

@@ -59,6 +59,9 @@ export const scheduleView = z.object({
   owner: z.string().nullable(),
   nextRunAt: z.iso.datetime().nullable().describe("Null while it is paused"),
   failures: z.number(),
+  isHeld: z
+    .boolean()
+    .describe("Its runs are skipped, since its channel has become shared with another organisation"),
 });
 
 export const numberInput = z.strictObject({ number: z.number().int() });

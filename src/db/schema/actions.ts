@@ -38,6 +38,8 @@ export const actions = sqliteTable(
     preview: text({ mode: "json" }).$type<Preview>().notNull(),
     context: text(),
     version: integer().notNull().default(1),
+    /** How many of its later versions came from a new preview, and from no edit. */
+    newPreviews: integer().notNull().default(0),
     taskId: text(),
     requesterId: text().notNull(),
     /** The conversation that it came from. */

@@ -42,6 +42,8 @@ export const tasks = sqliteTable(
     workMs: integer().notNull().default(0),
     costNanos: integer().notNull().default(0),
     reply: text(),
+    /** Its schedule was removed before the reply was posted, so it never is. */
+    isWithdrawn: integer({ mode: "boolean" }).notNull().default(false),
     createdAt: integer().notNull(),
     finishedAt: integer(),
   },

@@ -50,6 +50,8 @@ export const schedules = sqliteTable("schedules", {
   nextAt: integer(),
   lastTaskId: text(),
   failures: integer().notNull().default(0),
+  /** Its last run was skipped because the channel has become shared. */
+  isHeld: integer({ mode: "boolean" }).notNull().default(false),
 });
 
 export type LearnedRule = typeof rules.$inferSelect;

@@ -2,8 +2,8 @@ import { canSeeChannel } from "../../actions/access.ts";
 import { actorId, isAdmin } from "../../core/actor.ts";
 import { noInput, numberInput } from "../../core/api/team.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { findSchedule, listSchedules, removeSchedule } from "../../db/schedules.ts";
-import { SETTING_ORIGIN, viewSchedule } from "../schedules.ts";
+import { findSchedule, listSchedules } from "../../db/schedules.ts";
+import { cancelSchedule, SETTING_ORIGIN, viewSchedule } from "../schedules.ts";
 import { operation } from "./operation.ts";
 
 export const scheduleOperations = {
@@ -27,7 +27,7 @@ export const scheduleOperations = {
     if (schedule.ownerId !== actorId(actor) && !isAdmin(actor)) {
       throw new Refusal("forbidden", "Only a schedule's owner or an admin can remove it.");
     }
-    removeSchedule(team, actorId(actor), number);
+    cancelSchedule(team, actorId(actor), schedule);
     return { number };
   }),
 };

@@ -11,12 +11,19 @@ import { type Attempt, addJob, jobKind } from "../../db/jobs.ts";
 import { publicUrl } from "../../db/meta.ts";
 import { laneOf, type Place, post, tellAdminsOnce } from "../../db/outbox.ts";
 import type { Action } from "../../db/schema/actions.ts";
-import type { Content } from "../../slack/blocks.ts";
+import { type Content, section } from "../../slack/blocks.ts";
 import { renderCard } from "../../slack/card.ts";
 import { membersOf } from "../../slack/channels.ts";
 import { unlessRefused } from "../../slack/client.ts";
-import { FRESH_TO_ASK_MS, listDeciders, lookUpPerson, toActor } from "../../slack/people.ts";
+import {
+  FRESH_TO_ASK_MS,
+  listDeciders,
+  lookUpPerson,
+  openDirectMessage,
+  toActor,
+} from "../../slack/people.ts";
 import { postOnce, rewrite } from "../../slack/post.ts";
+import { FRESH, isSharedChannel, NOW_SHARED } from "../../slack/shared-channels.ts";
 import { handler, type JobHandler } from "../job-runner.ts";
 import { foldIntoDigest, refreshDigest } from "./digest.ts";
 
@@ -38,11 +45,20 @@ function render(team: TeamContext, action: Action, channel: string): { content: 
   return { content, shown: sha256(JSON.stringify(content)) };
 }
 
+const WITHDRAWN = "This channel is now shared with another organisation, so this action is shown in private.";
+
 async function refreshCards(team: TeamContext, actionId: string): Promise<void> {
   for (const card of cardsOf(team, actionId)) {
+    if (render(team, getAction(team, actionId), card.channel).shown === card.shown) continue;
+    const isShared = await isSharedChannel(team, card.channel, FRESH);
     const action = getAction(team, actionId);
     const { content, shown } = render(team, action, card.channel);
-    if (shown === card.shown) continue;
+    if (isShared) {
+      await unlessRefused(rewrite(team, card, { text: WITHDRAWN, blocks: [section(WITHDRAWN)] }, actionId));
+      saveCard(team, { ...card, shown });
+      showElsewhere(team, action, NOW_SHARED);
+      continue;
+    }
     await unlessRefused(rewrite(team, card, content, actionId));
     const showsSince = action.version === card.version ? card.showsSince : Date.now() / SECOND_MS;
     saveCard(team, { ...card, shown, version: action.version, showsSince });
@@ -53,7 +69,12 @@ async function postCard(team: TeamContext, action: Action, place: Place, attempt
   const { content, shown } = render(team, action, place.channel);
   // A card that an earlier try left behind may show an older state.
   const mayBeStale = attempt.mayHaveRun;
-  const posted = await postOnce(team, attempt, { place, tag: action.id, messages: [content] });
+  const posted = await postOnce(team, attempt, {
+    place,
+    tag: action.id,
+    messages: [content],
+    maxAgeMs: FRESH,
+  });
   if (posted)
     saveCard(team, {
       ...posted,
@@ -101,11 +122,11 @@ async function showAction(team: TeamContext, actionId: string, attempt: Attempt)
   await forwardIfStranded(team, getAction(team, actionId));
 }
 
-function reportMissingCard(team: TeamContext, action: Action, why: string): void {
-  if (cardsOf(team, action.id).length > 0) return;
+/** For a card that its channel cannot show. */
+function showElsewhere(team: TeamContext, action: Action, why: string): void {
   if (isPersonId(action.requesterId)) return sendCardTo(team, action, action.requesterId);
   tellAdminsOnce(team, `cards:${Math.floor(Date.now() / HOUR_MS)}`, {
-    text: `Actions are not getting their cards (${why}). Invite me to the team's channel, and say \`pending\` to list what waits.`,
+    text: `Actions are not getting their cards (${why}). I need to be in the team's channel, and it must not be shared. Say \`pending\` to list what waits.`,
   });
 }
 
@@ -127,10 +148,14 @@ export const cardHandlers: JobHandler[] = [
   handler(
     showActionJob,
     (team, { actionId }, attempt) => showAction(team, actionId, attempt),
-    (team, { actionId }, why) => reportMissingCard(team, getAction(team, actionId), why),
+    (team, { actionId }, why) => {
+      if (cardsOf(team, actionId).length === 0) showElsewhere(team, getAction(team, actionId), why);
+    },
   ),
   handler(sendCardJob, async (team, { actionId, userId }, attempt) => {
-    await postCard(team, getAction(team, actionId), { channel: userId }, attempt);
+    const channel = await openDirectMessage(team, userId);
+    if (!cardsOf(team, actionId).some((card) => card.channel === channel))
+      await postCard(team, getAction(team, actionId), { channel }, attempt);
     await refreshCards(team, actionId);
   }),
   handler(remindJob, (team, { actionId }) => remind(team, getAction(team, actionId))),

@@ -11,6 +11,7 @@ import { noticeMessages } from "../../slack/blocks.ts";
 import { unlessRefused } from "../../slack/client.ts";
 import { postOnce, rewrite } from "../../slack/post.ts";
 import { bullets, nameCategory } from "../../slack/reports.ts";
+import { refuseIfShared } from "../../slack/shared-channels.ts";
 import { handler } from "../job-runner.ts";
 
 /** Undecided cards from the last hour, so that a person who keeps up always gets the next card. */
@@ -98,6 +99,7 @@ export const showDigest = handler(showDigestJob, async (team, _payload, attempt)
     button: { label: "Open the console", id: "open_console", value: "/" },
   });
   if (digest.posted && messages[0]) {
+    await refuseIfShared(team, digest.posted.channel);
     await unlessRefused(rewrite(team, digest.posted, messages[0], digest.tag));
   } else {
     const posted = await postOnce(team, attempt, { place: { channel }, tag: digest.tag, messages });

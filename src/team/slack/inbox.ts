@@ -14,6 +14,7 @@ import { explainSlackError } from "../../slack/client.ts";
 import { type IncomingMessage, type SlackEvent, wholeTextOf } from "../../slack/events.ts";
 import { markPersonStale, toActor } from "../../slack/people.ts";
 import { lookUpOrRecall } from "../../slack/saying-no.ts";
+import { noteSharing } from "../../slack/shared-channels.ts";
 import { forgetMessage, rememberMessage } from "../../slack/thread.ts";
 import { handler, type JobHandler } from "../job-runner.ts";
 import { stopTask } from "../operations/tasks.ts";
@@ -53,6 +54,7 @@ export function receive(team: TeamContext, event: SlackEvent): void {
   if (event.type === "home_opened") return addJob(team, showHomeJob, event, { lane: `home:${event.userId}` });
   if (event.type === "message") {
     const { message } = event;
+    noteSharing(team, message);
     const isNews = message.isAddressed
       ? claimOnce(team, keyOf(message))
       : hasJobs(team, INBOX) ||

@@ -41,6 +41,17 @@ test.each([
   expect(await answerTo(oski.slack, asked)).toContain("A person has rejected this");
 });
 
+test("a rule that was edited and then rejected is not proposed again as it first stood", async () => {
+  const propose = callTool("update_instructions", { section: "Tone", rule: "Shout" });
+  oski.model.script = inTurns(propose, propose, report);
+  const asked = await oski.slack.mention("set it up");
+  const card = await cardAfter(oski.slack, asked);
+  const edit = { version: 1, input: { section: "Tone", rule: "Speak up" } };
+  await oski.api("POST", `/actions/${actionIdOf(card)}/edit`, edit);
+  await decide(card, "reject");
+  expect(await answerTo(oski.slack, asked)).toContain("A person has rejected this");
+});
+
 async function askTwice(first, second) {
   const { slack, model } = oski;
   model.script = first;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { shareOski, until, visibleText } from "../../support/index.ts";
-import { answerTo, callThenReport, cardAfter, command, labelsOf, whisperedTo } from "../conversation.ts";
+import { answerTo, callThenReport, cardAfter, command, DAY, labelsOf, whisperedTo } from "../conversation.ts";
 
 const oski = shareOski({ settings: { OSKI_ALLOW_GUESTS: "true" } });
 const SHARE = "Share with the team";
@@ -34,6 +34,24 @@ test.each([
   expect(await teamRules()).not.toContain(rule);
   await Promise.all([oski.slack.click(offer, SHARE), oski.slack.click(offer, SHARE)]);
   expect((await teamRules()).split(`${rule} (from member)`)).toHaveLength(2);
+});
+
+test("a rule that Oski proposes in private needs the yes of whoever asked, even under a grant", async () => {
+  const { slack, model } = oski;
+  await oski.advanceClock(DAY);
+  model.script = callThenReport("update_instructions", { section: "Diary", rule: "No calls on Mondays" });
+  const asked = await slack.dm("remember that");
+  const card = await cardAfter(slack, asked);
+  expect(visibleText(card)).toContain("Everyone in the team");
+  await slack.click(card, "Approve");
+  expect(await answerTo(slack, asked)).toContain("Saved as rule");
+
+  await command(slack, "grant update_instructions", { user: "UADMIN" });
+  model.script = callThenReport("update_instructions", { section: "Health", rule: "Physio is at ten" });
+  expect(await answerTo(slack, await slack.dm("and that"))).toContain("Not saved");
+  expect(await teamRules()).not.toContain("Physio");
+  await slack.click(await offerOf("Physio"), SHARE);
+  expect(await teamRules()).toContain("Health: Physio is at ten");
 });
 
 describe("a guest who may ask for tasks", () => {
