@@ -1,7 +1,6 @@
 import {
   and,
   asc,
-  count,
   desc,
   eq,
   getTableColumns,
@@ -145,10 +144,6 @@ export function actionIdsIn(
     .orderBy(asc(actions.seq))
     .all()
     .map(({ id }) => id);
-}
-
-export function countActions({ db }: TeamContext, filter: ActionFilter): number {
-  return db.select({ count: count() }).from(actions).where(matching(filter)).get()?.count ?? 0;
 }
 
 export function cardsOf(team: TeamContext, actionId: string): Card[] {

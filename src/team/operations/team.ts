@@ -1,12 +1,13 @@
 import { rolesOf } from "../../actions/supervise.ts";
 import { viewActions } from "../../actions/view.ts";
+import { readWaiting } from "../../actions/waiting.ts";
 import type { AgentContext } from "../../agent/context.ts";
 import { type Actor, actorId } from "../../core/actor.ts";
 import { noInput, type Preferences, preferences, type StatusView } from "../../core/api/team.ts";
 import { formatUsd } from "../../core/prices.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { parseSettings } from "../../core/settings.ts";
-import { countActions, listActions } from "../../db/actions.ts";
+import { listActions } from "../../db/actions.ts";
 import { audit } from "../../db/audit.ts";
 import { openAuditLog, verifyAudit } from "../../db/audit-check.ts";
 import { type TeamContext, transaction } from "../../db/context.ts";
@@ -21,13 +22,12 @@ import { trustOperations } from "./trust.ts";
 const RECENT_ACTIONS = 10;
 
 /** Counts and sums only, so it is safe to say in any channel. */
-export function summarize(team: AgentContext, actor: Actor): Omit<StatusView, "recent"> {
+export function summarize(team: AgentContext, actor: Actor): Omit<StatusView, "recent" | "pendingCount"> {
   return {
     ...perform(team, actor, trustOperations.listTrust, {}),
     queue: { depth: queueDepth(team) },
     budget: readBudget(team),
     paused: getMeta(team, "pausedBy") !== undefined,
-    pendingCount: countActions(team, { ...callerFilter(actor), state: "pending" }),
   };
 }
 
@@ -49,7 +49,8 @@ export const teamOperations = {
       actor,
       listActions(team, callerFilter(actor), RECENT_ACTIONS, "newest"),
     );
-    return { ...summarize(team, actor), recent };
+    const { forYou } = await readWaiting(team, actor, { limit: 0 });
+    return { ...summarize(team, actor), pendingCount: forYou, recent };
   }),
 
   getSettings: operation("admin", noInput, viewSettings),
