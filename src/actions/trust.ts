@@ -103,7 +103,7 @@ function changeCategory(
   type: string,
   key: CategoryKey,
   change: Partial<Category>,
-): TrustView {
+): Category {
   const record = { ...getCategory(team, key), ...change };
   transaction(team, () => {
     saveCategory(team, record);
@@ -113,17 +113,17 @@ function changeCategory(
     });
     reviewOpen(team, actorId(actor), key);
   });
-  return viewTrust(team, record);
+  return record;
 }
 
-export function grant(team: TeamContext, actor: Actor, key: CategoryKey): TrustView {
+export function grant(team: TeamContext, actor: Actor, key: CategoryKey): Category {
   if (getCategory(team, key).floor === "irreversible") {
     throw new Refusal("conflict", `${key.category} is irreversible, so it always goes to a person.`);
   }
   return changeCategory(team, actor, "grant.given", key, { grantedBy: actorId(actor) });
 }
 
-export function revoke(team: TeamContext, actor: Actor, key: CategoryKey): TrustView {
+export function revoke(team: TeamContext, actor: Actor, key: CategoryKey): Category {
   if (isGrantedBySetting(team, key)) {
     throw new Refusal(
       "conflict",
@@ -133,7 +133,7 @@ export function revoke(team: TeamContext, actor: Actor, key: CategoryKey): Trust
   return changeCategory(team, actor, "grant.revoked", key, { grantedBy: null });
 }
 
-export function setFloor(team: TeamContext, actor: Actor, key: CategoryKey, floor: Level): TrustView {
+export function setFloor(team: TeamContext, actor: Actor, key: CategoryKey, floor: Level): Category {
   return changeCategory(team, actor, "floor.set", key, { floor, floorSetBy: actorId(actor) });
 }
 

@@ -111,7 +111,7 @@ function buttonsFor(action: Action, isCut: boolean): types.Button[] {
   ];
 }
 
-function describeEnding({ reason, result, recovery }: Action): string[] {
+function describeEnding({ state, tool, recall, reason, result, recovery }: Action): string[] {
   const { why, retryWith, rollback } = recovery?.plan ?? {};
   const step = retryWith
     ? `Try again with: ${retryWith}`
@@ -120,6 +120,10 @@ function describeEnding({ reason, result, recovery }: Action): string[] {
       : "A person should look.";
   return [
     reason && `Reason: ${reason}`,
+    tool === null &&
+      recall &&
+      !wasAllowedToRun(state) &&
+      "It had been released, so its agent may have begun it.",
     result && `Result: ${result}`,
     why && `Recovery plan: ${why} ${step}`,
   ].flatMap((line) => (line ? [escapeText(oneLine(line, 500))] : []));

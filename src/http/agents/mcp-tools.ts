@@ -18,7 +18,7 @@ interface McpTool {
 export const MCP_INSTRUCTIONS = `Oski is this team's gate. Before you do anything that changes something:
 1. submit_action, saying exactly what you will do.
 2. While its state is pending, wait_for_decision.
-3. Act only if the state is released, and do the action as it was returned: a person may have edited it.
+3. Act only if the state is released, and do the action as it was returned: a person may have edited it. A release can be taken back, so if time has passed, wait_for_decision once more first.
 4. record_outcome, whether it worked or not. After a failure, recover gives a plan.
 Reading needs no submission. Never do a rejected action another way.`;
 
@@ -64,7 +64,7 @@ export const MCP_TOOLS: McpTool[] = [
     name: "record_outcome",
     title: "Report how it went",
     description:
-      "Step 3 of 3. Call this once after doing a released action, whether it worked or not. Outcomes move the trust that lets a category run without waiting. After a failure, call recover.",
+      "Step 3 of 3. Call this once after doing a released action, whether it worked or not, even if its release was taken back meanwhile. Outcomes move the trust that lets a category run without waiting. After a failure, call recover.",
     operation: "recordOutcome",
     inputSchema: api.outcomeInput,
     outputSchema: api.outcomeView,

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { displayName } from "../../actions/decide.ts";
-import { viewTrust } from "../../actions/trust.ts";
 import { workspaceOf } from "../../agent/context.ts";
 import { actorId, isAdmin, mayDecide } from "../../core/actor.ts";
 import { noInput } from "../../core/api/team.ts";
@@ -22,6 +21,7 @@ import { memoryOperations } from "./memory.ts";
 import { perform } from "./operation.ts";
 import { scheduleOperations } from "./schedules.ts";
 import { teamOperations } from "./team.ts";
+import { trustViewer } from "./trust.ts";
 
 const TRUST_CATEGORIES = 12;
 const TRUST_POINTS = 60;
@@ -35,13 +35,14 @@ export const teamPageOperations = {
   trustPage: pageOperation("member", trustCursor, async (team, _actor, from) => {
     const found = categoriesFrom(team, from, TRUST_CATEGORIES + 1);
     const records = found.slice(0, TRUST_CATEGORIES);
+    const viewTrust = trustViewer(team);
     // Revoking and pausing must not wait for D1 to come back.
     const histories = await flushAudit(team)
       .then(() => readTrustHistories(team, records, TRUST_POINTS))
       .catch((error: unknown) => log(team, "page.failed", { path: "/trust", error: messageOf(error) }));
     return {
       categories: records.map((record, index) => ({
-        ...viewTrust(team, record),
+        ...viewTrust(record),
         history: histories?.[index] ?? null,
       })),
       next: found[TRUST_CATEGORIES] ?? null,

@@ -1,10 +1,11 @@
 import { grant, revoke, setFloor, setPaused, viewTrust } from "../../actions/trust.ts";
 import type { AgentContext } from "../../agent/context.ts";
 import { listTools } from "../../agent/tool-list.ts";
-import { categoryInput, floorInput, noInput } from "../../core/api/team.ts";
+import { categoryInput, floorInput, noInput, type TrustView } from "../../core/api/team.ts";
 import { OSKI } from "../../core/gate.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { type CategoryKey, listCategories } from "../../db/categories.ts";
+import type { Category } from "../../db/schema/actions.ts";
 import { callerFilter } from "./actions.ts";
 import { operation } from "./operation.ts";
 
@@ -15,6 +16,20 @@ export function callersOf(team: AgentContext, category: string): string[] {
   );
   const isTool = listTools(team).some((tool) => tool.level !== null && tool.category === category);
   return [...new Set(isTool ? [OSKI, ...callers] : callers)];
+}
+
+/** A tool's own level counts whatever the floor is, also before its first action has raised that. */
+export function trustViewer(team: AgentContext): (record: Category) => TrustView {
+  let tools: ReturnType<typeof listTools> | undefined;
+  return (record) => {
+    if (record.caller !== OSKI) return viewTrust(team, record);
+    tools ??= listTools(team);
+    return viewTrust(
+      team,
+      record,
+      tools.find(({ category }) => category === record.category)?.level ?? undefined,
+    );
+  };
 }
 
 const HOW_TO_NAME = "(`CATEGORY for NAME` in Slack, `--caller NAME` in the CLI)";
@@ -46,14 +61,16 @@ function resolve(
 
 export const trustOperations = {
   listTrust: operation("agent", noInput, (team, actor) => ({
-    trust: listCategories(team, callerFilter(actor).caller).map((record) => viewTrust(team, record)),
+    trust: listCategories(team, callerFilter(actor).caller).map(trustViewer(team)),
   })),
-  grant: operation("admin", categoryInput, (team, actor, input) => grant(team, actor, resolve(team, input))),
+  grant: operation("admin", categoryInput, (team, actor, input) =>
+    trustViewer(team)(grant(team, actor, resolve(team, input))),
+  ),
   revoke: operation("admin", categoryInput, (team, actor, input) =>
-    revoke(team, actor, resolve(team, input)),
+    trustViewer(team)(revoke(team, actor, resolve(team, input))),
   ),
   setFloor: operation("admin", floorInput, (team, actor, input) =>
-    setFloor(team, actor, resolve(team, input), input.level),
+    trustViewer(team)(setFloor(team, actor, resolve(team, input), input.level)),
   ),
   pause: operation("admin", noInput, (team, actor) => {
     setPaused(team, actor, true);

@@ -218,3 +218,8 @@ test.each([
   expect(distance).toMatch(words);
   expect(unattended).toBe((await agent.submit()).state === "released");
 });
+
+test("Trust goes by a tool's own level, whatever the floor", async () => {
+  const floor = await oski.api("POST", "/trust/floor", { category: "slack_post_draft", level: "reversible" });
+  expect(floor.body.distance).toContain("only if an admin grants it");
+});

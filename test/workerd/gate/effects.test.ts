@@ -1,0 +1,136 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { decide } from "../../../src/actions/decide.ts";
+import { recordOutcome } from "../../../src/actions/outcome.ts";
+import { reviewAfterDeploy } from "../../../src/actions/start-up.ts";
+import { submitOutside } from "../../../src/actions/submit.ts";
+import { grant, setPaused } from "../../../src/actions/trust.ts";
+import { workspaceOf } from "../../../src/agent/context.ts";
+import { propose } from "../../../src/agent/propose.ts";
+import { runAction } from "../../../src/agent/run-action.ts";
+import { OPERATOR } from "../../../src/core/actor.ts";
+import { getAction } from "../../../src/db/actions.ts";
+import { createTask } from "../../../src/db/tasks.ts";
+import { slackOf } from "../../../src/slack/client.ts";
+import { inTeam } from "./setup.ts";
+
+vi.mock("../../../src/model/supervisor.ts", () => ({
+  askSupervisor: async () => ({ answer: { verdict: "auto", score: 0.9, why: "" } }),
+}));
+afterEach(() => vi.restoreAllMocks());
+
+const AGENT = { kind: "key", id: "k", name: "ci", scope: "agent" };
+const SHOP = "https://shop.example.com/orders";
+
+/** Releases one call of a granted tool. `tryOnce` runs it, and gives the action as it then stands. */
+function withReleased(fields, test) {
+  const tool = {
+    name: "act",
+    scope: "live",
+    hosts: ["shop.example.com"],
+    inputSchema: z.object({}),
+    ...fields,
+  };
+  return inTeam([tool], async (team) => {
+    grant(team, OPERATOR, { caller: "oski", category: "act" });
+    const task = createTask(team, { text: "act", requesterId: "key:operator", requesterName: "operator" });
+    const { id } = await propose(team, task, { tool, input: {}, callKey: "1" }, new AbortController().signal);
+    async function tryOnce(mayHaveRun = false) {
+      await runAction(team, id, { mayHaveRun, since: Date.now(), progress: 0, saveProgress() {} });
+      return getAction(team, id);
+    }
+    await test({ team, tool, id, tryOnce, pause: () => setPaused(team, OPERATOR, true) });
+  });
+}
+
+const spyOnFetch = () =>
+  vi.spyOn(globalThis, "fetch").mockImplementation(async () => Response.json({ ok: true }));
+
+test("a POST is held at the last moment, also if the tool swallows the error, and runs once when approved", () =>
+  withReleased({}, async ({ team, tool, id, tryOnce, pause }) => {
+    const sent = spyOnFetch();
+    tool.run = async (_, { fetch }) => {
+      await fetch(SHOP);
+      pause();
+      await fetch(SHOP, { method: "POST" }).catch(() => {});
+    };
+    expect(await tryOnce()).toMatchObject({ state: "pending", rule: "paused" });
+    decide(team, OPERATOR, { actionId: id, decision: "approve" });
+    expect((await tryOnce()).state).toBe("succeeded");
+    expect(sent.mock.calls.map(([, { method }]) => method)).toEqual(["GET", "GET", "POST"]);
+  }));
+
+test("a tool that is stopped between two POSTs has failed, and is never offered again", () =>
+  withReleased({}, async ({ tool, tryOnce, pause }) => {
+    const sent = spyOnFetch();
+    tool.run = async (_, { fetch }) => {
+      await fetch(SHOP, { method: "POST" });
+      pause();
+      await fetch(SHOP, { method: "POST" });
+    };
+    expect(await tryOnce()).toMatchObject({
+      state: "failed",
+      result: expect.stringContaining("it had begun"),
+    });
+    expect(sent).toHaveBeenCalledTimes(1);
+  }));
+
+test("a file write is held after its last read", () =>
+  withReleased({}, async ({ team, tool, tryOnce, pause }) => {
+    tool.run = (_, { files }) => {
+      const writing = files.write("notes.md", "new", null);
+      pause();
+      return writing;
+    };
+    expect(await tryOnce()).toMatchObject({ state: "pending", result: null });
+    expect((await workspaceOf(team).current("notes.md")).version).toBeNull();
+  }));
+
+test("a post is held after it has waited for its turn behind stalled calls", () =>
+  withReleased({}, async ({ team, tool, tryOnce, pause }) => {
+    const stalled = Promise.withResolvers();
+    const sent = spyOnFetch().mockImplementation(() =>
+      stalled.promise.then(() => Response.json({ ok: true })),
+    );
+    const others = [1, 2, 3, 4].map(() => slackOf(team).auth.test());
+    tool.run = async (_, { slack }) => {
+      const posting = slack.post("CGENERAL", "News");
+      await Promise.all([posting, scheduler.wait(0).then(pause).then(stalled.resolve), ...others]);
+    };
+    expect((await tryOnce()).state).toBe("pending");
+    expect(sent.mock.calls.map(([url]) => String(url)).join()).not.toContain("postMessage");
+  }));
+
+test.each([
+  ["twelve external outcomes", [[12, undefined]], "pending"],
+  ["twelve reversible outcomes", [[12, "reversible"]], "released"],
+  [
+    "twelve reversible outcomes and one external",
+    [
+      [12, "reversible"],
+      [1, undefined],
+    ],
+    "released",
+  ],
+  [
+    "eleven external outcomes and three reversible",
+    [
+      [11, undefined],
+      [3, "reversible"],
+    ],
+    "pending",
+  ],
+])("a category stored with no level for its trust is judged by its actions: %s", (_name, runs, state) =>
+  inTeam([], async (team) => {
+    const submit = (irreversibility) =>
+      submitOutside(team, AGENT, { agentId: "ci", category: "deploy", action: "Deploy", irreversibility });
+    for (const level of runs.flatMap(([count, level]) => Array(count).fill(level))) {
+      const { id: actionId } = await submit(level);
+      decide(team, OPERATOR, { actionId, decision: "approve" });
+      recordOutcome(team, AGENT, { actionId, success: true });
+    }
+    team.storage.sql.exec("UPDATE categories SET reversible_record = NULL");
+    reviewAfterDeploy(team);
+    expect((await submit("reversible")).state).toBe(state);
+  }),
+);
