@@ -5,6 +5,7 @@ import m0002 from './0002_form_results.sql';
 import m0003 from './0003_connection_scheme.sql';
 import m0004 from './0004_file_history.sql';
 import m0005 from './0005_held_schedules.sql';
+import m0006 from './0006_tool_restarts.sql';
 
   export default {
     journal,
@@ -14,7 +15,8 @@ m0001,
 m0002,
 m0003,
 m0004,
-m0005
+m0005,
+m0006
     }
   }
   

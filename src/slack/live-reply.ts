@@ -7,6 +7,7 @@ import { getTask, hasBegun, updateTask } from "../db/tasks.ts";
 import { explainSlackError, refusalCodeOf, slackOf, unlessRefused } from "./client.ts";
 import { isOffered, noteRefusal } from "./features.ts";
 import { identityOf } from "./people.ts";
+import { refuseIfShared } from "./shared-channels.ts";
 import { PART_LENGTH } from "./split.ts";
 import { defusePings, mentionedIn } from "./text.ts";
 
@@ -168,6 +169,7 @@ class LiveReply {
   /** Opened empty and stored before any text: a crash can leave no answer that Oski does not know of. */
   async #open(): Promise<void> {
     const { id, replyChannel, replyThreadTs, requesterId } = this.#task;
+    await refuseIfShared(this.#team, replyChannel ?? "");
     const identity = await identityOf(this.#team);
     updateTask(this.#team, id, { streamTs: OPENING });
     try {

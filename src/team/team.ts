@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import type { AgentContext, Deployment } from "../agent/context.ts";
+import { countCutOffRuns } from "../agent/generated/open-runs.ts";
 import type { Principal } from "../core/actor.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { inPlainWords } from "../core/plain-words.ts";
@@ -112,6 +113,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
       await migrateTeamDatabase(this.#team.db);
       await connect(this.#team);
       requeueInterruptedJobs(this.#team);
+      countCutOffRuns(this.#team);
       this.#origin = getMeta(this.#team, "origin");
     });
   }

@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, sql } from "drizzle-orm";
+import { and, asc, eq, sql } from "drizzle-orm";
 import { OSKI } from "../../core/gate.ts";
 import { sha256 } from "../../core/hash.ts";
 import { newId } from "../../core/ids.ts";
@@ -19,14 +19,9 @@ export interface GeneratedTool {
   disabledWhy: string | null;
 }
 
-const { name, version, disabledWhy, openRuns } = generatedTools;
+const { name, version, disabledWhy } = generatedTools;
 
-/** Made before an object's first run, so a run that is open then was cut off, and may have been the cause. */
 const queries = perTeam((team) => {
-  for (const tool of team.db.select().from(generatedTools).where(gt(openRuns, 0)).all()) {
-    team.db.update(generatedTools).set({ openRuns: 0 }).where(eq(name, tool.name)).run();
-    quarantine(team, tool, "Oski was restarted while it ran, which it may have caused.");
-  }
   const current = () =>
     team.db
       .select({ name, version, disabledWhy, hash: toolVersions.hash, manifest: toolVersions.manifest })
@@ -114,7 +109,7 @@ export function makeLive(
   tool: Pick<ToolVersion, "name" | "version" | "hash">,
 ): void {
   const isChange = findGenerated(team, tool.name)?.version !== tool.version;
-  const set = { version: tool.version, disabledWhy: null };
+  const set = { version: tool.version, disabledWhy: null, restarts: 0 };
   transaction(team, () => {
     team.db
       .insert(generatedTools)
@@ -146,12 +141,4 @@ export function quarantine(team: TeamContext, tool: Versioned, why: string): voi
   tellAdminsOnce(team, newId("disabled"), {
     text: `I disabled the tool \`${tool.name}\` (version ${tool.version}). ${why} To use it again: \`oski tools enable ${tool.name}\`.`,
   });
-}
-
-export function countOpenRun(team: TeamContext, tool: Versioned, change: 1 | -1): void {
-  team.db
-    .update(generatedTools)
-    .set({ openRuns: sql`${openRuns} + ${change}` })
-    .where(eq(name, tool.name))
-    .run();
 }

@@ -1,5 +1,7 @@
+import { z } from "zod";
 import { highestLevel, type Level } from "../../core/gate.ts";
 import { OutcomeUnknown, Refusal } from "../../core/refusal.ts";
+import { checkOnly } from "../../core/validate.ts";
 import { perTeam, type TeamContext } from "../../db/context.ts";
 import { stripTypes } from "../../sandbox/compile.ts";
 import type { Fetch } from "../../sandbox/guarded-fetch.ts";
@@ -7,10 +9,10 @@ import type { Manifest } from "../../sandbox/manifest.ts";
 import { runTool } from "../../sandbox/run.ts";
 import type { SandboxFiles } from "../../sandbox/types.ts";
 import type { ActionContext, ReadContext, Tool } from "../tool.ts";
+import { beginRun, endRun } from "./open-runs.ts";
 import { readSecrets } from "./secrets.ts";
 import { inSandboxSlot } from "./slots.ts";
 import {
-  countOpenRun,
   findGenerated,
   type GeneratedTool,
   getGenerated,
@@ -99,7 +101,7 @@ async function run(
     const current = getGenerated(team, tool.name);
     requireUsable(team, current);
     if (current.version !== tool.version) throw new Refusal("conflict", `${tool.name} has just changed.`);
-    countOpenRun(team, tool, 1);
+    beginRun(team, tool.name);
     try {
       await team.storage.sync();
       const { timezone, signal } = context;
@@ -115,7 +117,7 @@ async function run(
       if (ended.status === "limit") quarantine(team, tool, ended.message);
       return ended;
     } finally {
-      countOpenRun(team, tool, -1);
+      endRun(team, tool.name);
     }
   });
   if (result.status === "ok") return result.output;
@@ -135,7 +137,7 @@ export function findGeneratedTool(team: TeamContext, name: string): Tool | undef
   const basics = {
     name,
     description,
-    inputSchema,
+    inputSchema: checkOnly(z.fromJSONSchema(inputSchema)),
     run: (input: unknown, context: ReadContext) => run(team, tool, input, context),
   };
   if (scope === "read") return { ...basics, scope };

@@ -8,6 +8,8 @@ export const generatedTools = sqliteTable("generated_tools", {
   disabledWhy: text(),
   /** Runs begun and not ended. Any that a new object finds were cut off. */
   openRuns: integer().notNull().default(0),
+  /** Restarts that have cut it off since a run last came to its end. */
+  restarts: integer().notNull().default(0),
 });
 
 /** What admins approved. The source is in R2, and runs only if it still has this hash. */

@@ -1,5 +1,7 @@
+import { scheduleOf, tellOwner, wasApprovedAsShared } from "../../agent/scheduled-run.ts";
 import { answerJob, showWaitJob } from "../../agent/task-state.ts";
 import { formatUsd, toUsd } from "../../core/prices.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import type { TeamContext } from "../../db/context.ts";
@@ -22,10 +24,12 @@ import {
 import { fullTextOf, tagOf } from "../../slack/message.ts";
 import { identityOf } from "../../slack/people.ts";
 import { messagesSince, type Posted, postOnce, rewrite, tagMetadata } from "../../slack/post.ts";
+import { FRESH, isSharedChannel } from "../../slack/shared-channels.ts";
 import { handler, type JobHandler } from "../job-runner.ts";
 import { redirect } from "./notices.ts";
 
 export const showPlaceJob = jobKind<{ taskId: string }>("show_place");
+const showIdleJob = jobKind<{ taskId: string }>("show_idle");
 const discardStreamJob = jobKind<Posted>("discard_stream");
 const findLostStreamJob = jobKind<{ place: Place; since: number }>("find_lost_stream");
 
@@ -117,7 +121,7 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
   const place = replyPlaceOf(task);
   if (!place) return;
   // A scheduled run's failure is its owner's news, not the channel's.
-  const isSilent = task.scheduleId !== null && task.state !== "done";
+  const isSilent = task.isWithdrawn || (task.scheduleId !== null && task.state !== "done");
   const messages =
     task.reply && !isSilent
       ? markdownMessages(`${quoteOf(task)}${task.reply}`, mayNotifyFor(task), [footerOf(task)])
@@ -125,7 +129,8 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
 
   if (task.streamTs && attempt.progress === 0) {
     const stream = { channel: place.channel, ts: task.streamTs };
-    const first = task.streamTs === OPENING ? undefined : messages[0];
+    const isUnusable = task.streamTs === OPENING || (await isSharedChannel(team, place.channel));
+    const first = isUnusable ? undefined : messages[0];
     if (first && (await finishStream(team, stream, shown, first, task.id))) attempt.saveProgress(1);
     else {
       discardStream(team, task, place);
@@ -133,13 +138,29 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
       attempt.mayHaveRun = false;
     }
   }
-  await postOnce(team, attempt, { place, tag: task.id, messages });
+  const schedule = scheduleOf(team, task);
+  await postOnce(team, attempt, {
+    place,
+    tag: task.id,
+    messages,
+    ...(schedule && {
+      mayBeShared: wasApprovedAsShared(team, schedule),
+      maxAgeMs: FRESH,
+      beforeSending() {
+        if (getTask(team, taskId).isWithdrawn) throw new Refusal("conflict", "its schedule was removed");
+      },
+    }),
+  });
   if (shown.hasStatus) await showStatus(team, task, "active");
 }
 
 function sayOnce(team: TeamContext, task: Task, place: Place, reason: string, text: string): void {
   const tag = `wait_${task.id}_${reason}`;
-  if (claimOnce(team, tag)) addJob(team, postJob, { tag, place, notice: { text } }, { lane: laneOf(place) });
+  if (!claimOnce(team, tag)) return;
+  // A scheduled run's delay is its owner's news, not the channel's.
+  const schedule = scheduleOf(team, task);
+  if (schedule) tellOwner(team, schedule, `is delayed. ${text}`);
+  else addJob(team, postJob, { tag, place, notice: { text } }, { lane: laneOf(place) });
 }
 
 async function showWait(team: TeamContext, taskId: string): Promise<void> {
@@ -161,7 +182,8 @@ async function showWait(team: TeamContext, taskId: string): Promise<void> {
     );
   }
   if (task.waitingFor === "retry" && (task.retryAt ?? 0) - Date.now() > QUIET_RETRY_MS) {
-    sayOnce(team, task, place, "retry", `The model is not answering. I will keep trying \`${task.id}\`.`);
+    const what = task.scheduleId === null ? "The model" : "A service that it needs";
+    sayOnce(team, task, place, "retry", `${what} is not answering. I will keep trying \`${task.id}\`.`);
   }
   if (hasStatus && task.waitingFor !== "retry") await showStatus(team, task, "suspended");
 }
@@ -173,9 +195,15 @@ export const answerHandlers: JobHandler[] = [
     (team, { taskId }, why) => {
       const task = getTask(team, taskId);
       const place = replyPlaceOf(task);
-      if (place && task.reply) redirect(team, place, task.requesterId, { text: task.reply }, why);
+      if (place && task.reply && !task.isWithdrawn)
+        redirect(team, place, task.requesterId, { text: task.reply }, why);
+      if (task.messageTs) addJob(team, showIdleJob, { taskId }, { lane: `status:${taskId}` });
     },
+    // No later run would make up for a one-off.
+    (team, { taskId }) => scheduleOf(team, getTask(team, taskId))?.cron === null,
   ),
+
+  handler(showIdleJob, (team, { taskId }) => showStatus(team, getTask(team, taskId), "active")),
 
   handler(showWaitJob, (team, { taskId }) => showWait(team, taskId)),
 

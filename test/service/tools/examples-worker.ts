@@ -2,9 +2,10 @@
 import "../../support/worker-clock.ts";
 import "../../support/worker-faults.ts";
 import { env } from "cloudflare:workers";
+import { z } from "zod";
 import emailDraft from "../../../examples/tools/email-draft.ts";
 import queryPostgresRo from "../../../examples/tools/query-postgres-ro.ts";
-import { builtInTools, createOski } from "../../../src/worker.ts";
+import { builtInTools, createOski, defineTool } from "../../../src/worker.ts";
 import { instrument } from "../../support/instrument.ts";
 
 const localFetch = globalThis.fetch;
@@ -16,8 +17,20 @@ globalThis.fetch = (input, init) =>
     init,
   );
 
+const refund = defineTool({
+  name: "refund",
+  description: "Refund an amount in pounds.",
+  scope: "live",
+  inputSchema: z.object({
+    amount: z.number().transform((pounds) => pounds * 100),
+    note: z.string().trim(),
+    currency: z.string().default("GBP"),
+  }),
+  run: (input) => input,
+});
+
 const oski = createOski({
-  tools: [...builtInTools, emailDraft, queryPostgresRo],
+  tools: [...builtInTools, emailDraft, queryPostgresRo, refund],
   instructions: "Help the team.",
 });
 const instrumented = instrument({ Team: oski.Team, default: oski.handler });

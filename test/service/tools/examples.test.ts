@@ -113,3 +113,12 @@ describe.skipIf(!superuserUrl)("query_postgres_ro", () => {
     expect((await query("SELECT 1")).error.message).toContain("privileged role");
   });
 });
+
+test("a built-in tool's defaults and transforms apply once, also to an edit", async () => {
+  const task = await startCall(oski, "refund", { amount: 120, note: " late " });
+  const { actionId, input } = await task.pending();
+  expect(input).toEqual({ amount: 12_000, note: "late", currency: "GBP" });
+  await oski.api("POST", `/actions/${actionId}/edit`, { version: 1, input: { ...input, note: " damaged " } });
+  const { result } = await approve(oski, actionId);
+  expect(JSON.parse(result)).toEqual({ amount: 12_000, note: "damaged", currency: "GBP" });
+});

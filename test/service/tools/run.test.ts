@@ -127,18 +127,37 @@ test("two runs go at once, and those behind a run that hit a limit do not start"
   expect(received).toHaveLength(2);
 });
 
-test("a run that the object dies in is not repeated, and the queue goes on", async () => {
+test("a tool stays live through restarts that its runs survive", async () => {
+  await install(oski, "steady", fetchIt(), { hosts });
+  for (const restarts of [[oski.reset], [oski.reset, () => oski.kill().then(() => oski.restart())]]) {
+    const before = received.length;
+    respond = ({ response }) => received.length > before + restarts.length && sendJson(response, 200, "fine");
+    const task = await startCall(oski, "call_tool", { name: "steady", input: {} });
+    for (const [index, restart] of restarts.entries()) {
+      await until(() => received.length > before + index);
+      await restart();
+      await oski.cron();
+    }
+    expect(await task.reply()).toContain("fine");
+    expect(await stateOf("steady")).toBe("live");
+  }
+});
+
+test("a tool in whose runs the object dies again and again is disabled, and the queue goes on", async () => {
   await install(oski, "fatal", fetchIt(), { hosts });
   respond = () => {};
   const task = await startCall(oski, "call_tool", { name: "fatal", input: {} });
   const next = (await oski.api("POST", "/tasks", { text: "Next." })).body;
-  await until(() => received);
-  await oski.kill();
-  await oski.restart();
+  for (const runs of [1, 2, 3]) {
+    await until(() => received.length === runs);
+    await oski.reset();
+    await oski.cron();
+  }
 
-  expect(await task.reply()).toContain("fatal is disabled");
+  expect(await task.reply()).toContain("restarted three times");
   await until(async () => (await oski.api("GET", `/tasks/${next.id}`)).body.state === "done");
-  expect(received).toHaveLength(1);
+  expect(received).toHaveLength(3);
+  expect(await stateOf("fatal")).toBe("disabled");
   expect(await until(() => noticesOf("fatal"))).toHaveLength(1);
   expect(await stateOf("shop")).toBe("live");
 });

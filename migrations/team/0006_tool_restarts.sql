@@ -1,0 +1,1 @@
+ALTER TABLE `generated_tools` ADD `restarts` integer DEFAULT 0 NOT NULL;
