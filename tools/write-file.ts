@@ -8,7 +8,7 @@ const masksIn = (text: string): number => text.split(MASK).length;
 
 export default defineTool({
   name: "write_file",
-  description: "Create a text file, or replace one whole. Read it first. The old version is kept.",
+  description: "Create a text file, or replace one whole. Read all of it first. The old version is kept.",
   scope: "live",
   irreversibility: "reversible",
   isSafeToResume: true,
@@ -22,6 +22,7 @@ export default defineTool({
         `${path} holds a credential that you saw as ${MASK}. A person must edit this file.`,
       );
     }
+    files.requireRead({ path, version });
     return {
       summary: `${version === null ? "Create" : "Change"} ${path}`,
       target: path,

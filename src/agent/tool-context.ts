@@ -7,7 +7,7 @@ import { claimOnce } from "../db/meta.ts";
 import { post } from "../db/outbox.ts";
 import { addRule, checkRule, renderRule } from "../db/rules.ts";
 import { addSchedule } from "../db/schedules.ts";
-import type { Action } from "../db/schema/actions.ts";
+import type { Action, Preview } from "../db/schema/actions.ts";
 import { findTask } from "../db/tasks.ts";
 import { guardedFetch } from "../sandbox/guarded-fetch.ts";
 import { markdownMessages } from "../slack/blocks.ts";
@@ -16,9 +16,11 @@ import { postOnce } from "../slack/post.ts";
 import { offerRule } from "../slack/rule-offer.ts";
 import { FRESH } from "../slack/shared-channels.ts";
 import { mentionedIn } from "../slack/text.ts";
+import type { VersionedReading } from "../workspace/workspace.ts";
 import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
 import { type AgentContext, workspaceOf } from "./context.ts";
 import type { EffectGuard } from "./effect-guard.ts";
+import { requireRead } from "./file-reads.ts";
 import { installTool, reviewTool } from "./generated/review.ts";
 import { renderRules } from "./instructions.ts";
 import type { ActionContext, ReadContext, Tool } from "./tool.ts";
@@ -30,6 +32,10 @@ export interface Origin {
   taskId: string | null;
   /** The person whose edit is being checked. */
   editorId?: string;
+  /** What the card shows, once there is an action. */
+  preview?: Preview;
+  /** Hears of each read of a team's file. */
+  onRead?: (read: VersionedReading) => void;
 }
 
 /** One try at an action. An undo has no guard: it is a person's own act, done as they ask for it. */
@@ -72,7 +78,7 @@ function fetchFor(tool: Tool, signal: AbortSignal, beginEffect?: () => void): Re
 export function readContext(
   team: AgentContext,
   tool: Tool,
-  { requesterId, taskId, editorId }: Origin,
+  { requesterId, taskId, editorId, preview, onRead }: Origin,
   signal: AbortSignal,
 ): ReadContext {
   const workspace = workspaceOf(team);
@@ -82,10 +88,11 @@ export function readContext(
       read: (path, range = {}) =>
         path.startsWith(ATTACHMENT_PREFIX)
           ? readAttachment(team, task, path, range, signal)
-          : workspace.read(path, range),
+          : workspace.read(path, range, onRead),
       list: (options) => workspace.list(options),
       search: (options) => workspace.search(options),
       current: (path) => workspace.current(path),
+      requireRead: (file) => requireRead(team, task, file, preview),
     },
     slack: {
       async findDestination(reference) {

@@ -5,7 +5,7 @@ import type { Timing } from "../core/schedule.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Preview } from "../db/schema/actions.ts";
 import type { Channel } from "../slack/channels.ts";
-import type { Reading, Workspace } from "../workspace/workspace.ts";
+import type { FileVersion, Reading, Workspace } from "../workspace/workspace.ts";
 
 export type { Preview };
 
@@ -22,6 +22,8 @@ export interface ToolDefinition {
 export interface ReadContext {
   files: Pick<Workspace, "list" | "search" | "current"> & {
     read(path: string, range?: { startLine?: number; maxLines?: number }): Promise<Reading>;
+    /** For a preview that replaces a whole file. Refuses unless the model has read all of this version. */
+    requireRead(file: FileVersion): void;
   };
   slack: {
     /** Resolves `#name`, an id or a mention to a place that the requester may have Oski post in. */

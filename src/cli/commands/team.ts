@@ -6,6 +6,7 @@ import { contextOf, listing, printContent, quote, table } from "../context.ts";
 import { EXIT } from "../exit-codes.ts";
 import { oneOf, parseAmount, parseCount, parseList, readInput } from "../values.ts";
 import { dateTime } from "../views.ts";
+import { registerManualHistory } from "./file-history.ts";
 
 const SETTING_FLAGS: Record<string, keyof Preferences> = {
   channel: "channel",
@@ -60,6 +61,7 @@ function registerInstructions(program: Command): void {
       await connect().team.resetInstructions();
       show({ ok: true }, "New tasks follow the manual that Oski ships with.");
     });
+  registerManualHistory(instructions);
 }
 
 function registerSchedules(program: Command): void {

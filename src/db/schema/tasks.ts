@@ -65,10 +65,20 @@ export interface StoredMedia {
   maxTokens: number;
 }
 
+/** Lines of one version of a file that the model was given. The version is null if there was no file. */
+export interface FileRead {
+  path: string;
+  version: string | null;
+  startLine: number;
+  /** The line after the last one given, or null at the file's end. */
+  nextLine: number | null;
+}
+
 export interface ToolResult {
   text: string;
   isError: boolean;
   media?: StoredMedia;
+  reads?: FileRead[];
 }
 
 export type Step =
