@@ -10,7 +10,7 @@ import {
   until,
   visibleText,
 } from "../../support/index.ts";
-import { answerTo, textsAfter } from "../conversation.ts";
+import { answerTo, command, textsAfter } from "../conversation.ts";
 
 /** Asks, and has the model send `first` at once and `rest` when the test says. */
 async function askInTwoPieces({ slack, model }, first, rest, options = {}) {
@@ -102,7 +102,7 @@ describe("what Slack may refuse", () => {
       return slack.ephemerals.at(-1);
     };
     expect((await replyTo("login")).text).toMatch(/^<http:[^|]+\/login\?token=[^|]+\|Open Oski/);
-    await replyTo("learn: Use a < b && c, and never &lt;!channel&gt;");
+    await command(slack, "learn: Use a &lt; b &amp;&amp; c, and never &lt;!channel&gt;");
     const rules = await replyTo("rules");
     expect(visibleText(rules)).toContain("a < b && c");
     expect(pingsOf(rules)).toEqual([]);
