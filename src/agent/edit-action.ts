@@ -10,6 +10,7 @@ import { highestLevel, strictestVerdict } from "../core/gate.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { SECOND_MS } from "../core/time.ts";
+import { withTimeout } from "../core/timeout.ts";
 import { validate } from "../core/validate.ts";
 import { updateAction } from "../db/actions.ts";
 import { audit } from "../db/audit.ts";
@@ -44,7 +45,8 @@ async function revise(
   const tool = toolOf(team, action);
   const input = validateEdit(tool, action.input, edited);
   const origin = { ...action, editorId: editor.kind === "person" ? editor.id : undefined };
-  return { input, preview: await previewOf(team, tool, input, origin, AbortSignal.timeout(30 * SECOND_MS)) };
+  const preview = await withTimeout(30 * SECOND_MS, (signal) => previewOf(team, tool, input, origin, signal));
+  return { input, preview };
 }
 
 /** An edit can make an action stricter, and never lets it past the person who is looking at it. */

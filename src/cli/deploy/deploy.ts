@@ -19,7 +19,12 @@ export interface DeployOptions {
   ask?: Ask;
 }
 
-const ASKED: SecretName[] = ["ANTHROPIC_API_KEY", "OSKI_SLACK_SIGNING_SECRET", "OSKI_SLACK_BOT_TOKEN"];
+const NEEDED: SecretName[] = [
+  "OSKI_ADMIN_TOKEN",
+  "ANTHROPIC_API_KEY",
+  "OSKI_SLACK_SIGNING_SECRET",
+  "OSKI_SLACK_BOT_TOKEN",
+];
 
 /** Every step looks before it acts, so the same run installs, upgrades, and goes on after a failure. */
 export async function deploy({ config, isDryRun, env, ask }: DeployOptions): Promise<void> {
@@ -55,7 +60,9 @@ export async function deploy({ config, isDryRun, env, ask }: DeployOptions): Pro
   const tokenFile = path.join(path.dirname(configPath), `.env.${new URL(url).hostname}`);
   const secrets = takeSecrets(settingsIn(env), present);
   if (!present.has("OSKI_SECRET_KEY")) secrets.OSKI_SECRET_KEY ??= makeSecret();
-  if (!present.has("OSKI_ADMIN_TOKEN")) secrets.OSKI_ADMIN_TOKEN ??= saveAdminToken(tokenFile, url);
+  // A CI job throws its files away, and with them the only copy of a token made there.
+  if (!present.has("OSKI_ADMIN_TOKEN") && !env.CI)
+    secrets.OSKI_ADMIN_TOKEN ??= saveAdminToken(tokenFile, url);
   await store(secrets);
   print(`Oski is running at ${url}`);
   await askAndStore("ANTHROPIC_API_KEY", "Anthropic API key");
@@ -130,7 +137,7 @@ function findUrl(targets: string[]): string {
 }
 
 function printNextSteps(present: Set<string>, tokenFile: string): void {
-  const missing = ASKED.filter((name) => !present.has(name));
+  const missing = NEEDED.filter((name) => !present.has(name));
   if (missing.length > 0) {
     print(`\nStill missing: ${missing.join(", ")}.`, "yellow");
     print("Run oski deploy again, at a terminal or with them in the environment.");

@@ -156,3 +156,20 @@ test("a dry run only builds", async () => {
   await project.run({ isDryRun: true });
   expect(project.account().commands).toEqual(["deploy --dry-run"]);
 });
+
+test("in CI no admin token is made, since its only copy would be thrown away", async () => {
+  const project = makeProject();
+  await project.run({ env: { ...KEYS, CI: "true" } });
+  expect(project.account().secrets).not.toHaveProperty("OSKI_ADMIN_TOKEN");
+  expect(project.output()).toContain("Still missing: OSKI_ADMIN_TOKEN.");
+  const OSKI_ADMIN_TOKEN = "a".repeat(32);
+  await project.run({ env: { CI: "true", OSKI_ADMIN_TOKEN } });
+  expect(project.account().secrets).toMatchObject({ OSKI_ADMIN_TOKEN });
+});
+
+test("where guests are allowed, the link makes an app without the agent view", async () => {
+  const project = makeProject({}, CONFIG.replace("[vars]", "[vars]\nOSKI_ALLOW_GUESTS = true"));
+  await project.run();
+  expect(project.output()).toContain("manifest_json");
+  expect(project.output()).not.toMatch(/agent_view|assistant/);
+});
