@@ -40,7 +40,7 @@ export function describeAction(action: ActionView): string {
     ["Verdict", `${action.verdict} (level: ${action.level}, rule: ${action.rule})`],
     ["Supervisor", score === null ? why : `${percent(score)} sure. ${why}`],
     ["Role", action.routedTo],
-    ["Edited", action.version > 1 ? `this is version ${action.version}` : null],
+    ["Changed", action.version > 1 ? `this is version ${action.version}` : null],
     ["Approved by", action.approvals.join(", ")],
   ];
   const next = [

@@ -4,6 +4,7 @@ import { RULES } from "../core/gate.ts";
 import { wasAllowedToRun } from "../core/states.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { SECOND_MS } from "../core/time.ts";
+import { wasEdited } from "../db/actions.ts";
 import type { Action } from "../db/schema/actions.ts";
 import { type Block, button, type Content, exactText, plainText, section, smallPrint } from "./blocks.ts";
 import { escapeText, nameOf } from "./text.ts";
@@ -150,7 +151,7 @@ export function renderCard(action: Action, facts: CardFacts): Content {
   const score = action.score === null ? "" : ` (${Math.round(action.score * 100)}% sure)`;
   const expires = `<!date^${Math.floor(action.expiresAt / SECOND_MS)}^{date_short_pretty} at {time}|in seven days>`;
   const details = [
-    `Asked by ${nameOf(action.requesterId)}${agent} · ${escapeText(action.category)} · *${action.level}*${action.version > 1 ? ` · edited (version ${action.version})` : ""}`,
+    `Asked by ${nameOf(action.requesterId)}${agent} · ${escapeText(action.category)} · *${action.level}*${wasEdited(action) ? ` · edited (version ${action.version})` : ""}`,
     facts.showsContext && `Supervisor${score}: ${escapeText(oneLine(action.why, 400))}`,
     `${RULES[action.rule]}. ${facts.distance}`,
     `<${facts.pageUrl}|${action.id}>${action.state === "pending" ? ` · expires ${expires}` : ""}`,
