@@ -23,6 +23,7 @@ export default defineTool({
   scope: "draft",
   irreversibility: "irreversible",
   isSafeToResume: true,
+  asksBeforeEffects: true,
   isOffered: (settings) => settings.OSKI_ENABLE_CODEGEN,
   preparation: {
     requestSchema,

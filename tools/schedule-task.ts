@@ -34,6 +34,7 @@ export default defineTool({
   scope: "live",
   irreversibility: "external",
   isSafeToResume: true,
+  asksBeforeEffects: true,
   inputSchema,
   async preview(input, { slack, now, timezone }) {
     const timing = timingOf(input, timezone);

@@ -8,6 +8,7 @@ export default defineTool({
   scope: "draft",
   irreversibility: "external",
   isSafeToResume: true,
+  asksBeforeEffects: true,
   inputSchema: z.object({
     channel: z.string().describe("#name, or a channel or user id"),
     text: z.string().trim().min(1).describe("Markdown"),

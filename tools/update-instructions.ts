@@ -8,6 +8,7 @@ export default defineTool({
   scope: "live",
   irreversibility: "external",
   isSafeToResume: true,
+  asksBeforeEffects: true,
   inputSchema: z.object({
     section: z.string().max(60).describe("A topic, such as Tone"),
     rule: z.string().describe("One sentence"),

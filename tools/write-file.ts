@@ -12,6 +12,7 @@ export default defineTool({
   scope: "live",
   irreversibility: "reversible",
   isSafeToResume: true,
+  asksBeforeEffects: true,
   inputSchema: z.object({ file_path: z.string(), content: z.string() }),
   async preview({ file_path, content }, { files }) {
     const { path, version, text } = await files.current(file_path);

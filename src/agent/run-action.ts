@@ -147,8 +147,8 @@ export async function runAction(team: AgentContext, actionId: string, attempt: A
   const guard = new EffectGuard(team, actionId);
   const [tried] = await Promise.allSettled([
     withContext(team, action, { attempt, guard }, (tool, context) => {
-      // A tool can have effects that its context does not see. One that resumes must first look for its last try.
-      if (!attempt.mayHaveRun) guard.checkStart();
+      // After a no, a tool runs only to look for its last try, and only if it has no effects that the guard misses.
+      if (!attempt.mayHaveRun || !tool.asksBeforeEffects) guard.checkStart();
       return tool.run(action.input, context);
     }),
   ]);

@@ -118,6 +118,8 @@ export interface ActionTool<Input> extends ToolBasics<Input> {
   run(input: Input, context: ActionContext): unknown;
   /** True if running again for the same action has its effect only once. A run that was cut off is then resumed. */
   isSafeToResume?: boolean;
+  /** True if each effect goes through the context, or follows `beginEffect`. Only then is a run resumed after a no. */
+  asksBeforeEffects?: boolean;
   undo?(input: Input, context: ActionContext): Promise<void>;
 }
 

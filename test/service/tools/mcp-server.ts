@@ -12,11 +12,13 @@ export async function startMcpServer(
   const state = {
     tools: structuredClone(tools),
     calls: [],
+    beforeListing: async () => {},
     answer: (call) => ({ content: [{ type: "text", text: `Ran ${call.name}` }] }),
   };
   const handler = createMcpHandler(() => {
     const server = new Server({ name: "tracker", version: "1" }, { capabilities: { tools: {} } });
-    server.setRequestHandler("tools/list", ({ params }) => {
+    server.setRequestHandler("tools/list", async ({ params }) => {
+      await state.beforeListing();
       const start = Number(params?.cursor ?? 0);
       const nextCursor = start + 100 < state.tools.length ? String(start + 100) : undefined;
       return { tools: state.tools.slice(start, start + 100), nextCursor };

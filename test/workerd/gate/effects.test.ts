@@ -101,6 +101,15 @@ test("a post is held after it has waited for its turn behind stalled calls", () 
     expect(sent.mock.calls.map(([url]) => String(url)).join()).not.toContain("postMessage");
   }));
 
+test("a tool with effects of its own is not resumed after a no, and goes to a person", () =>
+  withReleased({ isSafeToResume: true }, async ({ tool, tryOnce, pause }) => {
+    tool.run = vi.fn().mockRejectedValue(new Error("The shop is down."));
+    await expect(tryOnce()).rejects.toThrow("The shop is down.");
+    pause();
+    expect((await tryOnce(true)).state).toBe("unknown");
+    expect(tool.run).toHaveBeenCalledTimes(1);
+  }));
+
 test.each([
   ["twelve external outcomes", [[12, undefined]], "pending"],
   ["twelve reversible outcomes", [[12, "reversible"]], "released"],
