@@ -6,6 +6,7 @@ import m0003 from './0003_connection_scheme.sql';
 import m0004 from './0004_file_history.sql';
 import m0005 from './0005_held_schedules.sql';
 import m0006 from './0006_tool_restarts.sql';
+import m0007 from './0007_removed_rows.sql';
 
   export default {
     journal,
@@ -16,7 +17,8 @@ m0002,
 m0003,
 m0004,
 m0005,
-m0006
+m0006,
+m0007
     }
   }
   

@@ -53,6 +53,11 @@ export class Team {
     return this.#http.request("DELETE", route`/rules/${number}`);
   }
 
+  /** Within 30 days of `forget`. */
+  restoreRule(number: number): Promise<RuleView> {
+    return this.#http.request("POST", route`/rules/${number}/restore`);
+  }
+
   instructions(): Promise<string> {
     return this.#http.send("GET", "/instructions", {}, (response) => response.text());
   }
@@ -81,6 +86,11 @@ export class Team {
 
   async unschedule(number: number): Promise<void> {
     await this.#http.request("DELETE", route`/schedules/${number}`);
+  }
+
+  /** Within 30 days of `unschedule`. */
+  restoreSchedule(number: number): Promise<ScheduleView> {
+    return this.#http.request("POST", route`/schedules/${number}/restore`);
   }
 
   settings(): Promise<Preferences> {

@@ -7,6 +7,7 @@ import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
 import { addJob, jobKind } from "./jobs.ts";
 import { getMeta, setMeta } from "./meta.ts";
+import { keepRemoved, takeRemoved } from "./removed.ts";
 import { type LearnedRule, rules } from "./schema/team.ts";
 
 /** Copies the rules to R2, where people can read them as a file. */
@@ -28,6 +29,11 @@ function learnedToday(team: TeamContext): { day: string; count: number } {
   return learned?.day === day ? learned : { day, count: 0 };
 }
 
+function findSameRule(team: TeamContext, rule: string): LearnedRule | undefined {
+  const essence = (words: string): string => words.toLowerCase().replace(/[.!]$/, "");
+  return listRules(team).find((learned) => essence(learned.rule) === essence(rule));
+}
+
 /** Returns the rule if the team has it already, and refuses one that could not be added. */
 export function checkRule(team: TeamContext, text: string): LearnedRule | undefined {
   const rule = tidy(team, text);
@@ -40,8 +46,7 @@ export function checkRule(team: TeamContext, text: string): LearnedRule | undefi
       `A rule can be ${LIMITS.ruleCharacters} characters at most, and this is ${length}.`,
     );
   }
-  const essence = (words: string): string => words.toLowerCase().replace(/[.!]$/, "");
-  const known = listRules(team).find((learned) => essence(learned.rule) === essence(rule));
+  const known = findSameRule(team, rule);
   if (!known && learnedToday(team).count >= LIMITS.rulesPerDay) {
     throw new Refusal(
       "rate_limited",
@@ -87,7 +92,20 @@ export function forgetRule(team: TeamContext, actor: string, number: number): Le
   return transaction(team, () => {
     const rule = team.db.delete(rules).where(eq(rules.number, number)).returning().get();
     if (!rule) throw new Refusal("not_found", `There is no rule ${number}.`);
+    keepRemoved(team, "rule", rule);
     recordChange(team, "rule.forgotten", actor, rule);
+    return rule;
+  });
+}
+
+/** It comes back under its number and its author, and is no new lesson for the day's limit. */
+export function restoreRule(team: TeamContext, actor: string, number: number): LearnedRule {
+  return transaction(team, () => {
+    const rule = takeRemoved(team, "rule", number);
+    const same = findSameRule(team, rule.rule);
+    if (same) throw new Refusal("conflict", `That has been taught again, as rule ${same.number}.`);
+    team.db.insert(rules).values(rule).run();
+    recordChange(team, "rule.restored", actor, rule);
     return rule;
   });
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../core/refusal.ts";
 import { nextRun } from "../core/schedule.ts";
 import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
+import { takeRemoved } from "./removed.ts";
 import { type Schedule, schedules } from "./schema/team.ts";
 
 export type NewSchedule = Omit<Schedule, "number" | "nextAt" | "lastTaskId" | "failures" | "isHeld">;
@@ -79,5 +80,25 @@ export function removeSchedule(team: TeamContext, actor: string, number: number)
     team.db.delete(schedules).where(eq(schedules.number, number)).run();
     changed(team);
     audit(team, "schedule.removed", { actor, facts: { number } });
+  });
+}
+
+/** It comes back under its number and its owner. Runs that fell in between are not made up. */
+export function restoreSchedule(team: TeamContext, actor: string, number: number): Schedule {
+  return transaction(team, () => {
+    const removed = takeRemoved(team, "schedule", number);
+    const nextAt = removed.nextAt && nextRun(removed, Date.now());
+    if (nextAt === null && removed.cron === null)
+      throw new Refusal("conflict", "Its time has passed, so it would never run. Ask for it again.");
+    const restored = team.db
+      .insert(schedules)
+      .values({ ...removed, nextAt })
+      .onConflictDoNothing()
+      .returning()
+      .get();
+    if (!restored) throw new Refusal("conflict", "The setting that made it has made it again.");
+    changed(team);
+    audit(team, "schedule.restored", { actor, facts: { number } });
+    return restored;
   });
 }

@@ -64,7 +64,7 @@ export const membersOf = briefly(10 * SECOND_MS, async (team, channel): Promise<
   return members;
 });
 
-const idOfName = briefly(10 * SECOND_MS, async (team, name): Promise<string | undefined> => {
+export const idOfName = briefly(10 * SECOND_MS, async (team, name): Promise<string | undefined> => {
   const types = "public_channel,private_channel";
   let cursor: string | undefined;
   do {

@@ -6,12 +6,15 @@ import { DAY_MS, SECOND_MS } from "../core/time.ts";
 import { bucketKey, log, type TeamContext, transaction } from "../db/context.ts";
 import { pruneVersions } from "../db/file-history.ts";
 import { actions } from "../db/schema/actions.ts";
+import { formResults } from "../db/schema/forms.ts";
 import { jobs } from "../db/schema/jobs.ts";
 import { modelCalls } from "../db/schema/ledger.ts";
+import { removedRows } from "../db/schema/removed.ts";
 import { threadMessages } from "../db/schema/slack.ts";
 import { prompts, steps, tasks } from "../db/schema/tasks.ts";
 import { seen } from "../db/schema/team.ts";
 import { findTask } from "../db/tasks.ts";
+import { FORM_RESULT_KEPT_MS } from "./visit.ts";
 
 /** Well over the seven days in which an edit, or Slack's retries, can bring a message again. */
 const KEPT_MS = 30 * DAY_MS;
@@ -56,6 +59,8 @@ const pruneTasks: Pruner = (team, before) => {
 /** Tasks go first: the rest stays for as long as a task needs it. */
 const PRUNERS: Pruner[] = [
   pruneTasks,
+  (team, before) => removeRows(team, removedRows, sql`at < ${before}`),
+  (team) => removeRows(team, formResults, sql`at < ${Date.now() - FORM_RESULT_KEPT_MS}`),
   endLeftEditedCalls,
   (team) => removeRows(team, prompts, sql`hash NOT IN (SELECT coalesce(prompt_hash, '') FROM tasks)`),
   (team, before) =>

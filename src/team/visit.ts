@@ -19,13 +19,13 @@ export interface Visit {
   formKey?: string;
 }
 
-const RESULT_KEPT_MS = 10 * MINUTE_MS;
+export const FORM_RESULT_KEPT_MS = 10 * MINUTE_MS;
 
 const underway = perTeam(() => new Map<string, Promise<unknown>>());
 
-export function dropOldFormResults({ db }: TeamContext): void {
+function dropOldFormResults({ db }: TeamContext): void {
   db.delete(formResults)
-    .where(lt(formResults.at, Date.now() - RESULT_KEPT_MS))
+    .where(lt(formResults.at, Date.now() - FORM_RESULT_KEPT_MS))
     .run();
 }
 

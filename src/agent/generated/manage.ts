@@ -44,10 +44,10 @@ export async function submitTool(
   );
 }
 
-/** Every earlier version has had its review, so going back to one needs none. */
+/** Every earlier version has had its review, so going back to one needs none. It enables nothing. */
 export function rollBack(team: AgentContext, actor: string, name: string, to?: number): void {
   const live = getGenerated(team, name);
   const version = versionsOf(team, name).find((each) => each.version === (to ?? live.version - 1));
   if (!version) throw new Refusal("conflict", `${name} has no ${to ? `version ${to}` : "earlier version"}.`);
-  makeLive(team, actor, version);
+  makeLive(team, actor, version, live.disabledWhy);
 }

@@ -102,21 +102,25 @@ export async function readApproved(team: TeamContext, tool: GeneratedTool): Prom
   return source !== undefined && sha256(source) === tool.hash ? source : null;
 }
 
-/** Makes an approved version the one that runs. */
+/** Makes an approved version the one that runs, or that would if the tool were enabled. */
 export function makeLive(
   team: TeamContext,
   actor: string,
   tool: Pick<ToolVersion, "name" | "version" | "hash">,
+  staysDisabledWhy: string | null = null,
 ): void {
   const isChange = findGenerated(team, tool.name)?.version !== tool.version;
-  const set = { version: tool.version, disabledWhy: null, restarts: 0 };
+  const set = { version: tool.version, disabledWhy: staysDisabledWhy, restarts: 0 };
   transaction(team, () => {
     team.db
       .insert(generatedTools)
       .values({ name: tool.name, ...set })
       .onConflictDoUpdate({ target: name, set })
       .run();
-    audit(team, "tool.live", { actor, facts: { tool: tool.name, version: tool.version, hash: tool.hash } });
+    audit(team, staysDisabledWhy ? "tool.switched" : "tool.live", {
+      actor,
+      facts: { tool: tool.name, version: tool.version, hash: tool.hash },
+    });
     if (isChange) withdrawCalls(team, tool.name, `${tool.name} has changed to version ${tool.version}.`);
   });
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Preferences } from "../../client/types.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { plural } from "../../core/text.ts";
+import { readDollars } from "../../core/typed-values.ts";
 import { contextOf, listing, printContent, quote, table } from "../context.ts";
 import { EXIT } from "../exit-codes.ts";
 import { oneOf, parseAmount, parseCount, parseList, readInput } from "../values.ts";
@@ -93,6 +94,25 @@ function registerSchedules(program: Command): void {
     });
 }
 
+function registerRestore(program: Command): void {
+  const { connect, show } = contextOf(program);
+
+  program
+    .command("restore")
+    .description("bring back a rule or a schedule that was removed in the last 30 days")
+    .argument("<kind>", "rule or schedule", oneOf(["rule", "schedule"]))
+    .argument("<number>", "the number that it had", parseCount)
+    .action(async (kind: string, number: number) => {
+      const { team } = connect();
+      const restored = await (kind === "rule" ? team.restoreRule(number) : team.restoreSchedule(number));
+      show(restored, `The ${kind} is back:\n${quote("rule" in restored ? restored.rule : restored.text)}`);
+    });
+}
+
+function parseDollars(text: string): number {
+  return readDollars(text) ?? parseAmount(text);
+}
+
 function registerSettings(program: Command): void {
   const { connect, show } = contextOf(program);
   const parseName = oneOf(Object.keys(SETTING_FLAGS));
@@ -100,10 +120,10 @@ function registerSettings(program: Command): void {
   program
     .command("settings")
     .description("show or change the team's settings")
-    .option("--channel <id>", "where scheduled results and agents' approvals go")
+    .option("--channel <channel>", "where scheduled results and agents' approvals go")
     .option("--approvers <ids>", "comma-separated Slack user ids", parseList)
     .option("--timezone <zone>", "such as Europe/Berlin")
-    .option("--daily-usd-cap <usd>", "the most that a day may cost", parseAmount)
+    .option("--daily-usd-cap <usd>", "the most that a day may cost", parseDollars)
     .option("--roles <roles>", "comma-separated roles to route work to", parseList)
     .option("--reset <names>", "go back to the deployment's values", (text, earlier: string[] = []) =>
       parseList(text, earlier).map(parseName),
@@ -147,6 +167,7 @@ export function register(program: Command): void {
   program.commandsGroup("The team:");
   registerInstructions(program);
   registerSchedules(program);
+  registerRestore(program);
   registerSettings(program);
   registerAudit(program);
 }

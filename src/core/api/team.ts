@@ -31,6 +31,11 @@ export const statusView = z.object({
   trust: z.array(trustView),
 });
 
+/** What an admin decides by. The score is left out, since it moves with every outcome. */
+export function versionOfTrust({ floor, granted, probation }: TrustView): string {
+  return [floor, granted, probation > 0].join();
+}
+
 export const categoryInput = z.strictObject({
   category: categorySchema,
   caller: z
@@ -75,6 +80,19 @@ export const preferences = z.strictObject({
   roles: z.array(z.string().trim().min(1).max(100)).min(1).max(100).nullish(),
 });
 
+/** The same, as people type or paste them. The team's object reads them, and checks them against Slack. */
+export const preferencesChange = preferences.extend({
+  channel: z.string().max(500).nullish().describe("An id, a #name or a link"),
+  approvers: z.array(z.string().max(10_000)).nullish().describe("Ids, mentions or links to profiles"),
+  timezone: z
+    .string()
+    .trim()
+    .overwrite((zone) => zone.replaceAll(" ", "_"))
+    .pipe(timeZoneSchema)
+    .nullish(),
+  dailyUsdCap: z.union([z.number().min(0), z.string().max(100)]).nullish(),
+});
+
 export const auditCheck = z.object({
   ok: z.boolean(),
   rows: z.number().describe("How many rows were found whole"),
@@ -86,4 +104,5 @@ export type StatusView = z.output<typeof statusView>;
 export type RuleView = z.output<typeof ruleView>;
 export type ScheduleView = z.output<typeof scheduleView>;
 export type Preferences = z.output<typeof preferences>;
+export type PreferencesChange = z.output<typeof preferencesChange>;
 export type AuditCheck = z.output<typeof auditCheck>;

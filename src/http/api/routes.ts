@@ -46,10 +46,12 @@ export const ROUTES: Route[] = [
 
   route("GET /rules", "listRules", "The learned rules", noInput, z.object({ rules: z.array(team.ruleView) })),
   route("DELETE /rules/:number", "forgetRule", "Forget a rule", team.numberInput, team.ruleView),
+  route("POST /rules/:number/restore", "restoreRule", "Bring back a forgotten rule", team.numberInput, team.ruleView),
   route("GET /schedules", "listSchedules", "The schedules", noInput, z.object({ schedules: z.array(team.scheduleView) })),
   route("DELETE /schedules/:number", "unschedule", "Remove a schedule", team.numberInput, team.numberInput),
+  route("POST /schedules/:number/restore", "restoreSchedule", "Bring back a removed schedule", team.numberInput, team.scheduleView),
   route("GET /settings", "getSettings", "The team's own settings, as they apply", noInput, team.preferences),
-  route("PATCH /settings", "changeSettings", "Change the team's own settings", team.preferences, team.preferences),
+  route("PATCH /settings", "changeSettings", "Change the team's own settings", team.preferencesChange, team.preferences),
   route("GET /audit/verify", "verifyAudit", "Check the audit log's hash chain", noInput, team.auditCheck),
   ...doctorRoutes,
   ...extensionRoutes,

@@ -1,9 +1,11 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
-import { toFields } from "../../core/fields.ts";
+import { type Field, toFields } from "../../core/fields.ts";
+import { sha256 } from "../../core/hash.ts";
 import type { OutputOf } from "../../team/protocol.ts";
 import { Form, Press } from "./form.tsx";
 import { Card, TextArea } from "./parts.tsx";
+import { Exact } from "./text.tsx";
 
 export type Approval = OutputOf<"approvalPage">;
 
@@ -16,14 +18,51 @@ function rowsFor(text: string): number {
   return Math.min(30, text.split("\n").length + Math.ceil(text.length / 80));
 }
 
+/** The same for a text before and after a browser has sent it back, with other line ends. */
+function markOf(text: string): string {
+  return sha256(text.replace(/\r\n?/g, "\n")).slice(0, 16);
+}
+
+/** After a refusal, a field that this person left alone follows whoever has changed it since. */
+const EditField: FC<Field & { typed?: string; shownMark?: string }> = ({ name, text, typed, shownMark }) => {
+  const own = typed !== undefined && markOf(typed) !== shownMark ? typed : undefined;
+  const value = own ?? text;
+  return (
+    <>
+      {shownMark && markOf(text) !== shownMark && (
+        <div class="notice warn tight">
+          <p>
+            Someone has since changed {name}
+            {own === undefined ? "." : " to this. Saving replaces it with yours, below."}
+          </p>
+          {own !== undefined && <Exact text={text} />}
+        </div>
+      )}
+      <TextArea label={name} name="text" value={value} rows={rowsFor(value)} class="code" />
+    </>
+  );
+};
+
 /** It stands in place of Approve, so that no one approves the old text with new text on their screen. */
 export const EditForm: FC<Props> = ({ approval: { action }, typed }) => (
   <Card title="Edit">
-    <Form intent="edit" version={action.version} class="stack">
-      {toFields(action.input).map(({ name, text }, index) => {
-        const value = typed?.getAll("text")[index] ?? text;
-        return <TextArea label={name} name="text" value={value} rows={rowsFor(value)} class="code" />;
-      })}
+    <Form
+      intent="edit"
+      version={action.version}
+      values={{
+        marks: toFields(action.input)
+          .map(({ text }) => markOf(text))
+          .join(),
+      }}
+      class="stack"
+    >
+      {toFields(action.input).map((field, index) => (
+        <EditField
+          {...field}
+          typed={typed?.getAll("text")[index]}
+          shownMark={typed?.get("marks")?.split(",")[index]}
+        />
+      ))}
       <small>Saving makes a new version, which still has to be approved.</small>
       <div class="row">
         <button class="primary" type="submit">

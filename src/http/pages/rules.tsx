@@ -66,7 +66,14 @@ export const rulesPage = definePage("/rules", {
     },
     async forget(c, form) {
       const { number, rule } = await ask(c, "forgetRule", { number: numberOf(form, "number") });
-      return { done: `You had Oski forget rule ${number}: “${oneLine(rule, 120)}”` };
+      return {
+        done: `You had Oski forget rule ${number}: “${oneLine(rule, 120)}”`,
+        undo: { intent: "restore", values: { number } },
+      };
+    },
+    async restore(c, form) {
+      const { number, rule } = await ask(c, "restoreRule", { number: numberOf(form, "number") });
+      return { done: `You restored rule ${number}: “${oneLine(rule, 120)}”` };
     },
   },
 });

@@ -1,10 +1,12 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import { plural } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import { ask } from "../context.ts";
 import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, numberOf } from "./page.ts";
+import { definePage, numberOf, textOf } from "./page.ts";
 import { Card, Empty, Item, List, Time } from "./parts.tsx";
+
+const NAME_LENGTH = 120;
 
 export const schedulesPage = definePage("/schedules", {
   async show(c, feedback) {
@@ -31,7 +33,7 @@ export const schedulesPage = definePage("/schedules", {
           {mayRemove && (
             <Press
               intent="remove"
-              values={{ number }}
+              values={{ number, name: oneLine(text, NAME_LENGTH) }}
               label="Remove"
               of={`schedule ${number}`}
               class="small"
@@ -60,7 +62,14 @@ export const schedulesPage = definePage("/schedules", {
   forms: {
     async remove(c, form) {
       const { number } = await ask(c, "unschedule", { number: numberOf(form, "number") });
-      return { done: `You removed schedule ${number}.` };
+      return {
+        done: `You removed schedule ${number}: “${oneLine(textOf(form, "name"), NAME_LENGTH)}”`,
+        undo: { intent: "restore", values: { number } },
+      };
+    },
+    async restore(c, form) {
+      const { number, text } = await ask(c, "restoreSchedule", { number: numberOf(form, "number") });
+      return { done: `You restored schedule ${number}: “${oneLine(text, NAME_LENGTH)}”` };
     },
   },
 });

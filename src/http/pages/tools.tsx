@@ -5,7 +5,7 @@ import { oneLine } from "../../core/text.ts";
 import { ask } from "../context.ts";
 import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, numberOf, type PageContext } from "./page.ts";
+import { definePage, numberOf, type PageContext, textOf } from "./page.ts";
 import { Badge, Byline, Card, Facts, Item, List, Time } from "./parts.tsx";
 import { Exact, reveal } from "./text.tsx";
 
@@ -66,6 +66,7 @@ export const toolPage = definePage("/tools/:name", {
   async show(c, feedback) {
     const { viewer, ...tool } = await ask(c, "toolPage", nameOf(c));
     const mayManage = viewer.isAdmin && tool.source === "generated";
+    const current = String(tool.version);
     const versions = tool.versions.map(({ version, actionId, approvedAt }) => (
       <Item
         title={`Version ${version}`}
@@ -73,7 +74,14 @@ export const toolPage = definePage("/tools/:name", {
         parts={[<Time at={approvedAt} viewer={viewer} />, version === tool.version && "current"]}
       >
         {mayManage && version !== tool.version && (
-          <Press intent="use" values={{ version }} label="Use" of={`version ${version}`} class="small" />
+          <Press
+            intent="use"
+            version={current}
+            values={{ to: version }}
+            label="Use"
+            of={`version ${version}`}
+            class="small"
+          />
         )}
       </Item>
     ));
@@ -93,7 +101,9 @@ export const toolPage = definePage("/tools/:name", {
           {mayManage && tool.state === "live" && (
             <Press intent="disable" label="Disable" class="small danger" />
           )}
-          {mayManage && tool.state !== "live" && <Press intent="enable" label="Enable" class="small" />}
+          {mayManage && tool.state !== "live" && (
+            <Press intent="enable" version={current} label="Enable" class="small" />
+          )}
         </Card>
         {tool.code && (
           <Card title="Code">
@@ -116,14 +126,17 @@ export const toolPage = definePage("/tools/:name", {
       await ask(c, "disableTool", nameOf(c));
       return { done: "You disabled the tool." };
     },
-    async enable(c) {
-      const { version } = await ask(c, "enableTool", nameOf(c));
+    async enable(c, form) {
+      const { version } = await ask(c, "enableShownTool", {
+        version: textOf(form, "version"),
+        input: nameOf(c),
+      });
       return { done: `You enabled version ${version}.` };
     },
     async use(c, form) {
-      const { version, state } = await ask(c, "rollBackTool", {
-        ...nameOf(c),
-        version: numberOf(form, "version"),
+      const { version, state } = await ask(c, "rollBackShownTool", {
+        version: textOf(form, "version"),
+        input: { ...nameOf(c), version: numberOf(form, "to") },
       });
       return {
         done: `You chose version ${version}${state === "live" ? "" : ", and the tool stayed disabled"}.`,

@@ -1,6 +1,6 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
-import { floorInput } from "../../core/api/team.ts";
+import { floorInput, versionOfTrust } from "../../core/api/team.ts";
 import { LEVELS, OSKI } from "../../core/gate.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { validate } from "../../core/validate.ts";
@@ -31,10 +31,11 @@ function nameIn(form: URLSearchParams): string {
 
 const Controls: FC<{ record: Category }> = ({ record }) => {
   const { caller, category, granted, floor } = record;
+  const version = versionOfTrust(record);
   const [values, of] = [toKeyFields(record), `${category} for ${caller}`];
   return (
     <div class="row spread">
-      <Form intent="floor" values={values} class="row small-form">
+      <Form intent="floor" version={version} values={values} class="row small-form">
         <select name="level" aria-label={`Floor of ${of}`} required>
           {floor === null && <option value="">no floor</option>}
           {LEVELS.map((level) => (
@@ -45,7 +46,7 @@ const Controls: FC<{ record: Category }> = ({ record }) => {
       </Form>
       {granted && <Press intent="revoke" values={values} label="Revoke" of={of} class="small danger" />}
       {!granted && floor !== "irreversible" && (
-        <Press intent="grant" values={values} label="Grant" of={of} class="small" />
+        <Press intent="grant" version={version} values={values} label="Grant" of={of} class="small" />
       )}
     </div>
   );
@@ -122,7 +123,7 @@ export const trustPage = definePage("/trust", {
   },
   forms: {
     async grant(c, form) {
-      await ask(c, "grant", keyIn(form));
+      await ask(c, "grantShown", { version: textOf(form, "version"), input: keyIn(form) });
       return { done: `You granted ${nameIn(form)}.` };
     },
     async revoke(c, form) {
@@ -131,7 +132,7 @@ export const trustPage = definePage("/trust", {
     },
     async floor(c, form) {
       const floor = validate(floorInput, { ...keyIn(form), level: form.get("level") });
-      await ask(c, "setFloor", floor);
+      await ask(c, "setShownFloor", { version: textOf(form, "version"), input: floor });
       return { done: `You set the floor of ${nameIn(form)} to ${floor.level}.` };
     },
     async pause(c) {

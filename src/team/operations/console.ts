@@ -4,6 +4,7 @@ import { claimOnce } from "../../db/meta.ts";
 import { addSignIn, hasSignedOutSince } from "../../db/sign-ins.ts";
 import { approvalOperations } from "./console-actions.ts";
 import { auditOperations } from "./console-audit.ts";
+import { changeOperations } from "./console-changes.ts";
 import { taskPageOperations } from "./console-tasks.ts";
 import { teamPageOperations } from "./console-team.ts";
 import { operation } from "./operation.ts";
@@ -13,6 +14,7 @@ const NEW_LINK = "Say “login” to Oski in Slack for a new one.";
 export const consoleOperations = {
   ...approvalOperations,
   ...auditOperations,
+  ...changeOperations,
   ...taskPageOperations,
   ...teamPageOperations,
 

@@ -4,7 +4,8 @@ import { readBaseManual, writeBaseManual } from "../../agent/instructions.ts";
 import { actorId } from "../../core/actor.ts";
 import { noInput, numberInput, type RuleView } from "../../core/api/team.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { addRule, forgetRule, listRules } from "../../db/rules.ts";
+import { getRemoved } from "../../db/removed.ts";
+import { addRule, forgetRule, listRules, restoreRule } from "../../db/rules.ts";
 import type { LearnedRule } from "../../db/schema/team.ts";
 import { operation } from "./operation.ts";
 
@@ -26,6 +27,11 @@ export const memoryOperations = {
     const isOwn = listRules(team).some((rule) => rule.number === number && rule.authorId === actorId(actor));
     if (!isOwn) requireReviewer(actor);
     return viewRule(forgetRule(team, actorId(actor), number));
+  }),
+
+  restoreRule: operation("member", numberInput, (team, actor, { number }) => {
+    if (getRemoved(team, "rule", number).authorId !== actorId(actor)) requireReviewer(actor);
+    return viewRule(restoreRule(team, actorId(actor), number));
   }),
 
   getInstructions: operation("member", noInput, (team) => ({ text: readBaseManual(team) })),

@@ -1,8 +1,11 @@
 import { canSeeChannel } from "../../actions/access.ts";
-import { actorId, isAdmin } from "../../core/actor.ts";
+import { actorId, isAdmin, isPersonId } from "../../core/actor.ts";
 import { noInput, numberInput } from "../../core/api/team.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { findSchedule, listSchedules } from "../../db/schedules.ts";
+import { transaction } from "../../db/context.ts";
+import { getRemoved, keepRemoved, nothingToRestore } from "../../db/removed.ts";
+import { findSchedule, listSchedules, restoreSchedule } from "../../db/schedules.ts";
+import { FRESH_TO_DECIDE_MS, lookUpPerson, toActor } from "../../slack/people.ts";
 import { cancelSchedule, SETTING_ORIGIN, viewSchedule } from "../schedules.ts";
 import { operation } from "./operation.ts";
 
@@ -27,7 +30,25 @@ export const scheduleOperations = {
     if (schedule.ownerId !== actorId(actor) && !isAdmin(actor)) {
       throw new Refusal("forbidden", "Only a schedule's owner or an admin can remove it.");
     }
-    cancelSchedule(team, actorId(actor), schedule);
+    transaction(team, () => {
+      keepRemoved(team, "schedule", schedule);
+      cancelSchedule(team, actorId(actor), schedule);
+    });
     return { number };
+  }),
+
+  restoreSchedule: operation("member", numberInput, async (team, actor, { number }) => {
+    const { ownerId, channel } = getRemoved(team, "schedule", number);
+    if (ownerId !== actorId(actor)) {
+      if (!isAdmin(actor))
+        throw new Refusal("forbidden", "Only a schedule's owner or an admin can restore it.");
+      if (!(await canSeeChannel(team, actor, channel))) throw nothingToRestore("schedule", number);
+    }
+    if (ownerId && isPersonId(ownerId)) {
+      const owner = toActor(team, await lookUpPerson(team, ownerId, FRESH_TO_DECIDE_MS));
+      if (!owner || !(await canSeeChannel(team, owner, channel)))
+        throw new Refusal("conflict", "Its owner can no longer post where it goes, so it stays removed.");
+    }
+    return viewSchedule(restoreSchedule(team, actorId(actor), number));
   }),
 };

@@ -2,19 +2,15 @@ import { rolesOf } from "../../actions/supervise.ts";
 import { viewActions } from "../../actions/view.ts";
 import { readWaiting } from "../../actions/waiting.ts";
 import type { AgentContext } from "../../agent/context.ts";
-import { type Actor, actorId } from "../../core/actor.ts";
-import { noInput, type Preferences, preferences, type StatusView } from "../../core/api/team.ts";
-import { formatUsd } from "../../core/prices.ts";
-import { Refusal } from "../../core/refusal.ts";
-import { parseSettings } from "../../core/settings.ts";
+import type { Actor } from "../../core/actor.ts";
+import { noInput, type Preferences, preferencesChange, type StatusView } from "../../core/api/team.ts";
 import { listActions } from "../../db/actions.ts";
-import { audit } from "../../db/audit.ts";
 import { openAuditLog, verifyAudit } from "../../db/audit-check.ts";
-import { type TeamContext, transaction } from "../../db/context.ts";
+import type { TeamContext } from "../../db/context.ts";
 import { readBudget } from "../../db/ledger.ts";
-import { getMeta, setMeta } from "../../db/meta.ts";
+import { getMeta } from "../../db/meta.ts";
 import { queueDepth } from "../../db/tasks.ts";
-import { applySettings } from "../settings.ts";
+import { changeSettings } from "../change-settings.ts";
 import { callerFilter } from "./actions.ts";
 import { operation, perform } from "./operation.ts";
 import { trustOperations } from "./trust.ts";
@@ -55,20 +51,8 @@ export const teamOperations = {
 
   getSettings: operation("admin", noInput, viewSettings),
 
-  changeSettings: operation("admin", preferences, (team, actor, change) => {
-    const operatorCap = parseSettings(team.env).OSKI_DAILY_USD_CAP;
-    if ((change.dailyUsdCap ?? 0) > operatorCap) {
-      throw new Refusal(
-        "invalid_input",
-        `dailyUsdCap: the operator allows ${formatUsd(operatorCap)} at most.`,
-      );
-    }
-    const given = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
-    transaction(team, () => {
-      setMeta(team, "preferences", { ...getMeta(team, "preferences"), ...given });
-      audit(team, "settings.changed", { actor: actorId(actor), content: given });
-    });
-    applySettings(team);
+  changeSettings: operation("admin", preferencesChange, async (team, actor, change) => {
+    await changeSettings(team, actor, change);
     return viewSettings(team);
   }),
 

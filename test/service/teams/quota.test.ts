@@ -69,8 +69,8 @@ test("when the team's quota is spent, people still decide, pause and revoke", as
   for (const id of ids) expect((await decide(oski, id, "reject")).body.state).toBe("rejected");
 
   // Each decision is recorded with its input, which has overdrawn the quota.
-  const approvers = Array.from({ length: 5000 }, () => "UADMIN");
-  expect(await admin.api("PATCH", "/settings", { approvers })).toMatchObject(SPENT);
+  const roles = Array.from({ length: 100 }, () => "語".repeat(100));
+  expect(await admin.api("PATCH", "/settings", { roles })).toMatchObject(SPENT);
   expect((await admin.api("POST", "/trust/revoke", { category: "deploy" })).status).toBe(200);
   expect((await (await signIn(oski, "UADMIN")).get("/audit")).status).toBe(200);
   await command(oski.slack, "pause", { user: "UADMIN" });
