@@ -1,6 +1,6 @@
 import { displayName } from "../actions/decide.ts";
 import { isPersonId } from "../core/actor.ts";
-import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
+import { messageOf, OutcomeUnknown, Refusal, rethrowAsOutage } from "../core/refusal.ts";
 import { sharedChannelNote, warnsOfSharedChannel } from "../core/shared-channel-note.ts";
 import type { Attempt } from "../db/jobs.ts";
 import { claimOnce } from "../db/meta.ts";
@@ -88,10 +88,10 @@ export function readContext(
       read: (path, range = {}) =>
         path.startsWith(ATTACHMENT_PREFIX)
           ? readAttachment(team, task, path, range, signal)
-          : workspace.read(path, range, onRead),
-      list: (options) => workspace.list(options),
-      search: (options) => workspace.search(options),
-      current: (path) => workspace.current(path),
+          : workspace.read(path, range, onRead).catch(rethrowAsOutage),
+      list: (options) => workspace.list(options).catch(rethrowAsOutage),
+      search: (options) => workspace.search(options).catch(rethrowAsOutage),
+      current: (path) => workspace.current(path).catch(rethrowAsOutage),
       requireRead: (file) => requireRead(team, task, file, preview),
     },
     slack: {

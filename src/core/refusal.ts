@@ -31,6 +31,16 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A store that Oski needs did not answer. It says nothing about the request, which may work later. */
+export class Outage extends Error {
+  override readonly name = "Outage";
+}
+
+/** For the `catch` of a call to a store. */
+export function rethrowAsOutage(cause: unknown): never {
+  throw cause instanceof Refusal ? cause : new Outage(messageOf(cause), { cause });
+}
+
 /** An effect was begun, and there is no telling whether it happened. It goes to a person, and is never repeated. */
 export class OutcomeUnknown extends Error {
   override readonly name = "OutcomeUnknown";

@@ -90,6 +90,10 @@ export function refusalCodeOf(error: unknown): string | undefined {
   return failure?.kind === "refused" ? failure.code : undefined;
 }
 
+export function isSlackOutage(error: unknown): boolean {
+  return explainSlackError(error) !== undefined && refusalCodeOf(error) === undefined;
+}
+
 /** Undefined if Slack refuses the call. An outage still throws, so that the caller is retried. */
 export async function unlessRefused<Result>(call: Promise<Result>): Promise<Result | undefined> {
   try {

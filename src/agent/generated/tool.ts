@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { highestLevel, type Level } from "../../core/gate.ts";
-import { OutcomeUnknown, Refusal } from "../../core/refusal.ts";
+import { OutcomeUnknown, Refusal, rethrowAsOutage } from "../../core/refusal.ts";
 import { checkOnly } from "../../core/validate.ts";
 import { perTeam, type TeamContext } from "../../db/context.ts";
 import { stripTypes } from "../../sandbox/compile.ts";
@@ -42,7 +42,7 @@ function requireUsable(team: TeamContext, tool: GeneratedTool): void {
 async function loadCode(team: TeamContext, tool: GeneratedTool): Promise<string> {
   const known = verifiedCode(team).get(tool.hash);
   if (known) return known;
-  const source = await readApproved(team, tool);
+  const source = await readApproved(team, tool).catch(rethrowAsOutage);
   if (source === null) {
     const why = "Its code in R2 is not the code that was approved.";
     quarantine(team, tool, why);

@@ -41,6 +41,7 @@ async function pass(ms, times = 1) {
 
 async function recover() {
   oski.slack.heal();
+  await oski.healStorage();
   oski.model.script = echo;
   await setCap(null);
 }
@@ -78,6 +79,21 @@ test.each([
   expect(posted(`Ran: hourly ${name}`).length).toBeGreaterThanOrEqual(2);
   expect(await schedules()).toMatchObject([{ failures: 0, nextRunAt: expect.any(String) }]);
   expect(posted("not answering")).toEqual([]);
+});
+
+test("a one-off that reads a file waits until D1 and R2 are back", async () => {
+  await oski.api("PUT", "/files/lease.md", "The lease ends in May.");
+  await schedule({ at: inHalfAnHour(), text: "when does it end?" });
+  oski.model.script = callThenReport("read_file", { file_path: "lease.md" });
+  for (const store of ["d1", "r2"] as const) await oski.failStorage(store);
+  await oski.advanceClock(HOUR);
+  await until(
+    async () => posted("R2_ERROR").length || oski.teamSql("SELECT 1 FROM tasks WHERE waiting_for = 'retry'"),
+  );
+  await oski.healStorage();
+  await pass(HOUR);
+  expect(posted("R2_ERROR")).toEqual([]);
+  expect(posted("The lease ends in May.")).toHaveLength(1);
 });
 
 test("a one-off's answer is posted after Slack has been down for days", async () => {
