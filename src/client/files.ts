@@ -64,6 +64,19 @@ export class Files {
     return this.#http.allPages("/sync-records", "records", { folder });
   }
 
+  /** What this key last uploaded to these paths before Oski recorded syncs. */
+  async earlierUploads(paths: string[]): Promise<Omit<SyncRecord, "source">[]> {
+    const found: Omit<SyncRecord, "source">[] = [];
+    for (let at = 0; at < paths.length; at += RECORDS_A_REQUEST) {
+      const options = { body: { paths: paths.slice(at, at + RECORDS_A_REQUEST) }, isRepeatable: true };
+      found.push(
+        ...(await this.#http.request<{ files: typeof found }>("POST", "/sync-records/earlier", options))
+          .files,
+      );
+    }
+    return found;
+  }
+
   /** Records files as synced, without changing them. A null MD5 forgets the file. */
   async saveSyncRecords(source: string, files: { path: string; md5: string | null }[]): Promise<void> {
     for (let at = 0; at < files.length; at += RECORDS_A_REQUEST) {

@@ -1,5 +1,6 @@
 import { and, asc, eq, gt, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { flushAudit } from "./audit.ts";
 import { type TeamContext, transaction } from "./context.ts";
 import { type SyncRecord, syncRecords } from "./schema/files.ts";
 
@@ -43,4 +44,25 @@ export function saveSyncRecords(
           .run();
     }
   });
+}
+
+/**
+ * What an actor last uploaded to each path on version 0.1, which kept no sync records. Its audit rows are
+ * those with no cause. This reads the team's whole log, so it is only for paths that would be in conflict.
+ */
+export async function uploadsBeforeRecords(
+  team: TeamContext,
+  actor: string,
+  paths: string[],
+): Promise<{ path: string; md5: string }[]> {
+  await flushAudit(team);
+  const { results } = await team.env.DB.prepare(
+    `SELECT data ->> 'path' AS path, data ->> 'md5' AS md5, max(seq) FROM audit_log
+     WHERE team = ? AND actor = ? AND CASE WHEN type = 'file.put' AND json_valid(data)
+       THEN data ->> 'cause' IS NULL AND data ->> 'path' IN (SELECT value FROM json_each(?)) END
+     GROUP BY 1`,
+  )
+    .bind(team.id, actor, JSON.stringify(paths))
+    .all<{ path: string; md5: string }>();
+  return results.map(({ path, md5 }) => ({ path, md5 }));
 }

@@ -47,7 +47,8 @@ export function describeReport(report: Report): string {
   ];
   const advice = [
     leftOut.some(({ reason }) => reason === "likely secret") && "To send a file anyway, add --include NAME.",
-    extra.length > 0 && `Kept ${plural(extra.length, "file")} that only Oski has.`,
+    extra.length > 0 &&
+      `Kept ${plural(extra.length, "file")} that only Oski has. A sync deletes only what this folder put there.`,
     changedInOski.length + conflicts.length > 0 &&
       "To bring Oski's version here, use oski files get PATH -o FILE. To send yours instead, sync with --keep-local PATH.",
     conflicts.length > 0 &&

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
+import { basename } from "node:path";
 import { workspacePath } from "../../client/routes.ts";
 import type { SyncRecord } from "../../client/types.ts";
 import { sha256 } from "../../core/hash.ts";
@@ -14,7 +15,7 @@ function askGit(folder: string, ...args: string[]): string | undefined {
 }
 
 /** The same for HTTPS and SSH, with or without a token, a port or `.git`. */
-export function repositoryName(remote: string): string {
+function repositoryName(remote: string): string {
   return remote
     .toLowerCase()
     .replace(/^\w+:\/\/(?:[^/]*@)?([^/:]*)(?::\d+)?/, "$1")
@@ -29,7 +30,8 @@ export function sourceOf(folder: string, to: string, name?: string): string {
   if (name?.trim() === "") throw new Refusal("invalid_input", "--source is empty. Give the folder a name.");
   if (name) return `name:${idOf(name.trim())}`;
   const remote = askGit(folder, "config", "--local", "--get", "remote.origin.url");
-  if (!remote) return BY_PLACE + idOf(hostname(), realpathSync(folder));
+  const place = realpathSync(folder);
+  if (!remote) return `${BY_PLACE}${idOf(basename(place))}:${idOf(hostname(), place)}`;
   return `git:${idOf(repositoryName(remote), workspacePath(askGit(folder, "rev-parse", "--show-prefix") ?? ""))}`;
 }
 
@@ -47,8 +49,9 @@ export function ownPaths(source: string, records: SyncRecord[], local: Map<strin
     const isCopy =
       shared.length * 2 > local.size && shared.length * 2 >= theirs.length && same * 2 >= local.size;
     if (!other.startsWith(BY_PLACE) || !isCopy) continue;
-    // With files of its own it may be a sibling made from one template, and must not delete what it lacks.
-    return new Set((shared.length === local.size ? theirs : shared).map(({ path }) => path));
+    // With another name, or files of its own, it may be a sibling from one template, and must not delete what it lacks.
+    const isSame = source.split(":")[1] === other.split(":")[1] && shared.length === local.size;
+    return new Set((isSame ? theirs : shared).map(({ path }) => path));
   }
   return new Set();
 }

@@ -77,6 +77,14 @@ export async function sync(
   const records = new Map(recorded.map((record) => [record.path, record]));
   const local = await hashFiles(scan.files, report);
   const own = ownPaths(source, recorded, local);
+  const unrecorded = [...stored].filter(
+    ([path, md5]) => !records.has(path) && (local.get(path) ?? md5) !== md5,
+  );
+  for (const earlier of await files.earlierUploads(unrecorded.map(([path]) => path))) {
+    // With no source yet, so that it is saved as this one's.
+    records.set(earlier.path, { ...earlier, source: "" });
+    own.add(earlier.path);
+  }
 
   // What was left out is still in the folder, so its copy stays.
   const omitted = new Set([...report.leftOut, ...report.failed].map(({ path }) => workspacePath(path)));

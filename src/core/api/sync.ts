@@ -25,6 +25,9 @@ export const saveSyncRecordsInput = z.strictObject({
     .max(SYNC_RECORDS_A_REQUEST),
 });
 
+export const earlierUploadsInput = z.strictObject({ paths: z.array(z.string()).max(SYNC_RECORDS_A_REQUEST) });
+export const earlierUploads = z.object({ files: z.array(syncRecord.omit({ source: true })) });
+
 /** The query of an upload or a deletion. */
 export const changeQuery = z.strictObject({
   expect: md5.optional().describe("Refuse with 409 unless the file has this MD5. `none` expects no file."),

@@ -13,4 +13,5 @@ export const fileHistoryRoutes: Route[] = [
   route("POST /instructions/history/:id/restore", "restoreInstructions", "Put an earlier manual back", history.versionInput, z.object({ bytes: z.number() })),
   route("GET /sync-records", "listSyncRecords", "What each synced file held at its last sync", sync.syncRecordsInput, sync.syncRecordList, { query: { folder: "folder", after: "after" } }),
   route("POST /sync-records", "saveSyncRecords", "Record files as synced, without changing them", sync.saveSyncRecordsInput, z.object({ saved: z.number() })),
+  route("POST /sync-records/earlier", "earlierUploads", "What this key uploaded before syncs were recorded", sync.earlierUploadsInput, sync.earlierUploads),
 ];

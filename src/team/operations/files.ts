@@ -1,11 +1,16 @@
 import { z } from "zod";
 import { workspaceOf } from "../../agent/context.ts";
-import { type Actor, actorId } from "../../core/actor.ts";
+import { type Actor, actorId, isAdmin } from "../../core/actor.ts";
 import { listFilesInput, pathInput, searchInput } from "../../core/api/files.ts";
-import { changeQuery, saveSyncRecordsInput, syncRecordsInput } from "../../core/api/sync.ts";
+import {
+  changeQuery,
+  earlierUploadsInput,
+  saveSyncRecordsInput,
+  syncRecordsInput,
+} from "../../core/api/sync.ts";
 import { noInput } from "../../core/api/team.ts";
 import { audit } from "../../db/audit.ts";
-import { listSyncRecords, saveSyncRecords } from "../../db/sync-records.ts";
+import { listSyncRecords, saveSyncRecords, uploadsBeforeRecords } from "../../db/sync-records.ts";
 import { normalizeFolder, normalizePath } from "../../workspace/paths.ts";
 import type { Change } from "../../workspace/store.ts";
 import { startReconciling } from "../reindex.ts";
@@ -29,11 +34,12 @@ export const fileOperations = {
   listFiles: operation("files", listFilesInput, (team, _actor, input) => workspaceOf(team).manifest(input)),
 
   putFile: operation("files", putInput, async (team, actor, { path, body, ...query }) => {
-    const entry = await workspaceOf(team).put(path, body, changeBy(actor, "upload", query));
+    const change = changeBy(actor, "upload", query);
+    const entry = await workspaceOf(team).put(path, body, change);
     if (query.source) saveSyncRecords(team, query.source, [{ path: normalizePath(path), md5: entry.md5 }]);
     audit(team, "file.put", {
       actor: actorId(actor),
-      facts: { size: entry.size },
+      facts: { size: entry.size, cause: change.cause },
       content: { path: entry.path, md5: entry.md5 },
     });
     return entry;
@@ -58,6 +64,11 @@ export const fileOperations = {
     );
     return { saved: files.length };
   }),
+
+  /** A `files` key stands for one workflow. An admin's uploads may have come from anyone, and say nothing of a folder. */
+  earlierUploads: operation("files", earlierUploadsInput, async (team, actor, { paths }) => ({
+    files: isAdmin(actor) ? [] : await uploadsBeforeRecords(team, actorId(actor), paths),
+  })),
 
   getFile: operation("admin", pathInput, async (team, _actor, { path }) => {
     const { body, size } = await workspaceOf(team).get(path);

@@ -9,8 +9,11 @@ import { clientOf, cliOf } from "./run.ts";
 const oski = shareOski();
 const { run } = cliOf(oski);
 
-const put = (path, text) => clientOf(oski).files.put(path, text);
-const sync = (folder, to, options = {}) => syncFolder(clientOf(oski).files, folder, { to, ...options });
+// R2 takes one write a second to a key, so moving the clock on saves the wait.
+const later = (work) => oski.advanceClock(1000).then(work);
+const put = (path, text) => later(() => clientOf(oski).files.put(path, text));
+const sync = (folder, to, options = {}) =>
+  later(() => syncFolder(clientOf(oski).files, folder, { to, ...options }));
 const pathsOf = (named) => named.map(({ path }) => path);
 
 async function contents(folder) {
@@ -119,9 +122,15 @@ test("a fresh checkout carries on from the last, and another folder of it or ano
 });
 
 test("a folder outside git is known again by its files, or by --source", async () => {
-  await sync(folderWith({ "a.md": "a", "b.md": "b", "c.md": "c", "gone.md": "g" }), "moved");
+  const wiki = (files) => {
+    const folder = `${folderWith()}/wiki`;
+    writeFiles(folder, files);
+    return folder;
+  };
+  await sync(wiki({ "a.md": "a", "b.md": "b", "c.md": "c", "gone.md": "g" }), "moved");
   await put("moved/b.md", "Oski's");
-  await sync(folderWith({ "a.md": "a2", "b.md": "b", "c.md": "c" }), "moved", { delete: true });
+  await sync(wiki({ "a.md": "a2", "b.md": "b", "c.md": "c" }), "moved", { delete: true });
+  await sync(folderWith({ "a.md": "a2", "c.md": "c" }), "moved", { delete: true });
   expect(await contents("moved")).toEqual({ "a.md": "a2", "b.md": "Oski's", "c.md": "c" });
 
   await sync(folderWith({ "a.md": "a", "gone.md": "g" }), "named", { source: "wiki" });

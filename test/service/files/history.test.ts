@@ -9,6 +9,8 @@ const oski = shareOski({ settings: { OSKI_LIVE_TOOLS: "write_file" } });
 const { run, json } = cliOf(oski);
 
 const files = () => clientOf(oski).files;
+// R2 takes one write a second to a key, so moving the clock on saves the wait.
+const put = (path, text) => oski.advanceClock(1000).then(() => files().put(path, text));
 const textOf = async (path) => Buffer.from(await files().get(path)).toString();
 const copies = async () => (await oski.bucket.list({ prefix: "teams/home/history/" })).objects.length;
 
@@ -24,8 +26,8 @@ test("every way to replace or delete a file keeps what was there, and an identic
   await syncFolder(files(), root, { to: "all" });
   writeFiles(root, { "a.md": "two" });
   await syncFolder(files(), root, { to: "all" });
-  await files().put("all/a.md", "three");
-  await files().put("all/a.md", "three");
+  await put("all/a.md", "three");
+  await put("all/a.md", "three");
   oski.model.script = readThenWrite({ file_path: "all/a.md", content: "four" });
   const task = await runTask(oski, "rewrite it");
   const { actions } = (await oski.api("GET", "/actions")).body;
@@ -47,9 +49,9 @@ test("the command line finds deleted files, and restores one, a version or a fol
     files().put("cli/b.md", "b"),
     files().put("cli-2/c.md", "c"),
   ]);
-  await files().put("cli/back.md", "old");
+  await put("cli/back.md", "old");
   await run("files", "rm", "-r", "cli", "cli-2");
-  await files().put("cli/back.md", "new");
+  await put("cli/back.md", "new");
   const { versions } = await json("files", "history", "cli", "--deleted");
   expect(versions?.map(({ path }) => path).sort()).toEqual(["cli/b.md", "cli/café 100%.bin"]);
   const [folder, unknown] = await Promise.all([
@@ -94,11 +96,11 @@ test.each([
   ["before the file", { match: "put teams/home/files/" }],
   ["after the file", { match: "put teams/home/files/", afterEffect: true }],
 ])("an upload that is cut off %s loses nothing, and its repeat keeps one version", async (path, fault) => {
-  await files().put(path, "old");
+  await put(path, "old");
   await oski.failStorage("r2", { ...fault, times: 1 });
   await expect(clientOf(oski, { retries: 0 }).files.put(path, "new")).rejects.toThrow();
   await oski.reset();
-  await files().put(path, "new");
+  await put(path, "new");
   expect(await historyOf(path)).toEqual(["old before upload"]);
 });
 
@@ -107,10 +109,10 @@ test("copies stay for 30 days and then go, also those of a cut-off upload", asyn
     await oski.advanceClock(days * DAY);
     await oski.cron();
   };
-  await files().put("aged.md", "old");
-  await files().put("aged.md", "newer");
+  await put("aged.md", "old");
+  await put("aged.md", "newer");
   await upkeepAfter(29);
-  await files().put("aged.md", "newest");
+  await put("aged.md", "newest");
   expect(await historyOf("aged.md")).toHaveLength(2);
   await upkeepAfter(1.1);
   await until(async () => (await copies()) === 1);

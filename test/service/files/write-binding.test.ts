@@ -9,7 +9,8 @@ const scripts = new Map();
 const read = (file_path, range = {}) => callTool("read_file", { file_path, ...range });
 const write = (file_path, content) => callTool("write_file", { file_path, content });
 const wait = () => callTool("slack_post_draft", { channel: "#general", text: "Shall I?" });
-const put = (path, text) => clientOf(oski).files.put(path, text);
+// R2 takes one write a second to a key, so moving the clock on saves the wait.
+const put = (path, text) => oski.advanceClock(1000).then(() => clientOf(oski).files.put(path, text));
 const textOf = async (path) => Buffer.from(await clientOf(oski).files.get(path)).toString();
 const lines = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join("");
 
@@ -30,6 +31,7 @@ async function start(...turns) {
   async function approve() {
     const { actionId, version, reply } = await next();
     expect(reply).toBeUndefined();
+    await oski.advanceClock(1000);
     const decided = await oski.api("POST", `/actions/${actionId}/decision`, { decision: "approve", version });
     expect(decided.status).toBe(200);
   }

@@ -15,7 +15,9 @@ const write = (content, file_path = "log.md") => readThenWrite({ file_path, cont
 const contentOf = async ({ api }) => (await api("GET", "/files/log.md")).body;
 
 /** Asks, approves if a person is needed, and says whether one was. */
-async function act({ slack, model }, script) {
+async function act({ slack, model, advanceClock }, script) {
+  // R2 takes one write a second to a key.
+  await advanceClock(1000);
   model.script = script;
   const asked = await slack.mention("do it");
   const card = await cardAfter(slack, asked);
