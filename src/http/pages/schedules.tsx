@@ -11,7 +11,7 @@ const NAME_LENGTH = 120;
 export const schedulesPage = definePage("/schedules", {
   async show(c, feedback) {
     const { viewer, schedules } = await ask(c, "schedulesPage", {});
-    const items = schedules.map(({ number, text, when, owner, nextRunAt, failures, mayRemove }) => {
+    const items = schedules.map(({ number, text, when, owner, nextRunAt, isHeld, failures, mayRemove }) => {
       const next = nextRunAt ? (
         <>
           next at <Time at={nextRunAt} viewer={viewer} />
@@ -27,6 +27,7 @@ export const schedulesPage = definePage("/schedules", {
             when,
             next,
             owner,
+            isHeld && "held while its channel is shared",
             failures > 0 && `${plural(failures, "failure")} in a row`,
           ]}
         >
