@@ -87,7 +87,7 @@ export const filesPage = definePage("/files", {
                 label="A file to upload"
                 name="file"
                 type="file"
-                hint="It replaces a file of the same name."
+                hint="It replaces a file of the same name, which is kept for 30 days."
                 required
               />
             </div>
