@@ -1,8 +1,9 @@
 import { reviewAction } from "../actions/review.ts";
 import { isPersonId } from "../core/actor.ts";
 import { OSKI } from "../core/gate.ts";
-import { type Nanos, toUsd } from "../core/prices.ts";
+import type { Nanos } from "../core/prices.ts";
 import { maskSecrets } from "../core/secrets.ts";
+import { totalUsd } from "../core/spend.ts";
 import { isOpenTask, isSettled } from "../core/states.ts";
 import { nextDayStart } from "../core/time.ts";
 import { actionsOfTask } from "../db/actions.ts";
@@ -11,6 +12,7 @@ import { type TeamContext, transaction } from "../db/context.ts";
 import { addJob, clearLane, jobKind } from "../db/jobs.ts";
 import { laneOf } from "../db/outbox.ts";
 import type { Task } from "../db/schema/tasks.ts";
+import { spendOfTask } from "../db/spend.ts";
 import { findTask, getTask, NOT_WAITING, replyPlaceOf, updateTask } from "../db/tasks.ts";
 
 /** Each brings Slack, or a schedule, up to date with a task. */
@@ -41,7 +43,7 @@ export function endTask(
     const finishedAt = Date.now();
     const text = reply && maskSecrets(reply, team.secrets);
     updateTask(team, task.id, { state, reply: text, finishedAt, ...NOT_WAITING });
-    const facts = { costUsd: toUsd(task.costNanos), tookMs: finishedAt - task.createdAt };
+    const facts = { costUsd: totalUsd(spendOfTask(team, task)), tookMs: finishedAt - task.createdAt };
     audit(team, `task.${state}`, { actor, taskId, facts, content: { reply: text } });
     for (const action of state === "done" ? [] : actionsOfTask(team, task.id))
       reviewAction(team, action.id, isPersonId(actor) ? actor : OSKI);

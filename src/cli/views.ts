@@ -1,4 +1,5 @@
 import type { ActionView, StatusView, TrustView } from "../client/types.ts";
+import { formatSpend } from "../core/spend.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { listing, quote, table } from "./output.ts";
 
@@ -93,10 +94,10 @@ export function describeTrust(trust: TrustView[]): string {
 }
 
 export function describeStatus({ queue, budget, paused, pendingCount, recent, trust }: StatusView): string {
-  const today = `${dollars(budget.spentUsd)} of ${dollars(budget.capUsd)} today`;
+  const today = `${formatSpend(budget.today)} of ${dollars(budget.capUsd)} today`;
   const summary = table([
     ["Queue", plural(queue.depth, "task")],
-    ["Budget", `${today}, ${dollars(budget.weekUsd)} in the last 7 days`],
+    ["Budget", `${today}, ${formatSpend(budget.week)} in the last 7 days`],
     ["Pending", plural(pendingCount, "action")],
     ["Unattended", paused ? "paused" : "allowed where earned or granted"],
   ]);

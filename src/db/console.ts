@@ -1,10 +1,8 @@
-import { and, asc, desc, eq, gte, lt, sql } from "drizzle-orm";
-import type { Nanos } from "../core/prices.ts";
+import { and, asc, desc, eq, lt, sql } from "drizzle-orm";
 import type { CategoryKey } from "./categories.ts";
 import type { TeamContext } from "./context.ts";
 import { openD1, trustHistory } from "./d1.ts";
 import { type Action, actions, type Category, categories } from "./schema/actions.ts";
-import { modelCalls, spend } from "./schema/ledger.ts";
 import { type Task, tasks } from "./schema/tasks.ts";
 
 // Each query here walks an index from a known place and stops at a limit, so history costs it nothing.
@@ -45,26 +43,6 @@ export function latestEndings({ db }: TeamContext, limit: number): { hasFailed: 
     )
     .sort((a, b) => b.seq - a.seq)
     .slice(0, limit);
-}
-
-export function modelCallsOf({ db }: TeamContext, taskId: string): (typeof modelCalls.$inferSelect)[] {
-  return db.select().from(modelCalls).where(eq(modelCalls.taskId, taskId)).orderBy(asc(modelCalls.id)).all();
-}
-
-/** Largest first. */
-export function spendBy(
-  { db }: TeamContext,
-  column: "day" | "payer" | "model",
-  firstDay: string,
-): { name: string; nanos: Nanos }[] {
-  const nanos = sql<Nanos>`sum(${spend.nanos})`;
-  return db
-    .select({ name: spend[column], nanos })
-    .from(spend)
-    .where(gte(spend.day, firstDay))
-    .groupBy(spend[column])
-    .orderBy(desc(nanos))
-    .all();
 }
 
 export function categoriesFrom({ db }: TeamContext, from: CategoryKey, limit: number): Category[] {

@@ -1,8 +1,9 @@
-import { eq, gte, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { type DaySpend, type Fit, fitOf, headroomOf, type Spender, WARNING_SHARE } from "../core/budget.ts";
 import { OSKI } from "../core/gate.ts";
 import { formatUsd, type Nanos, toNanos, toUsd, type Usage } from "../core/prices.ts";
-import { addDays, localDay } from "../core/time.ts";
+import type { Cost } from "../core/spend.ts";
+import { localDay } from "../core/time.ts";
 import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
 import { claimOnce } from "./meta.ts";
@@ -46,12 +47,17 @@ const queries = perTeam(({ db }) => ({
       payer: placeholder("payer"),
       taskId: placeholder("taskId"),
       costNanos: placeholder("nanos"),
+      estimatedNanos: placeholder("nanos"),
     })
     .returning({ id: modelCalls.id })
     .prepare(),
   close: db
     .update(modelCalls)
-    .set({ costNanos: sql`${placeholder("nanos")}`, usage: sql`${placeholder("usage")}` })
+    .set({
+      costNanos: sql`${placeholder("nanos")}`,
+      estimatedNanos: sql`${placeholder("estimatedNanos")}`,
+      usage: sql`${placeholder("usage")}`,
+    })
     .where(eq(modelCalls.id, placeholder("id")))
     .prepare(),
   chargeDay: db
@@ -61,15 +67,22 @@ const queries = perTeam(({ db }) => ({
       payer: placeholder("payer"),
       model: placeholder("model"),
       nanos: placeholder("nanos"),
+      estimatedNanos: placeholder("estimatedNanos"),
     })
     .onConflictDoUpdate({
       target: [spend.day, spend.payer, spend.model],
-      set: { nanos: sql`${spend.nanos} + excluded.nanos` },
+      set: {
+        nanos: sql`${spend.nanos} + excluded.nanos`,
+        estimatedNanos: sql`${spend.estimatedNanos} + ${placeholder("estimatedNanos")}`,
+      },
     })
     .prepare(),
   chargeTask: db
     .update(tasks)
-    .set({ costNanos: sql`${tasks.costNanos} + ${placeholder("nanos")}` })
+    .set({
+      costNanos: sql`${tasks.costNanos} + ${placeholder("nanos")}`,
+      estimatedNanos: sql`${tasks.estimatedNanos} + ${placeholder("estimatedNanos")}`,
+    })
     .where(eq(tasks.id, placeholder("taskId")))
     .prepare(),
 }));
@@ -77,7 +90,7 @@ const queries = perTeam(({ db }) => ({
 /** Calls under way. Memory only: after a restart their reservations count as spent. */
 const inFlight = perTeam(() => new Set<Reservation>());
 
-function today(team: TeamContext): string {
+export function today(team: TeamContext): string {
   return localDay(Date.now(), team.settings.OSKI_TIMEZONE);
 }
 
@@ -95,9 +108,9 @@ export function fit(team: TeamContext, spender: Spender, nanos: Nanos): Fit {
   return fitOf(nanos, spender, daySpend(team, spender));
 }
 
-function charge(team: TeamContext, { day, payer, model, taskId }: Reservation, nanos: Nanos): void {
-  queries(team).chargeDay.run({ day, payer, model, nanos });
-  if (taskId) queries(team).chargeTask.run({ taskId, nanos });
+function charge(team: TeamContext, { day, payer, model, taskId }: Reservation, change: Cost): void {
+  queries(team).chargeDay.run({ day, payer, model, ...change });
+  if (taskId) queries(team).chargeTask.run({ taskId, ...change });
 }
 
 /** Takes a call's worst case from today's budget. Undefined if it does not fit. */
@@ -112,29 +125,29 @@ export function reserve(
     const row = { purpose: call.purpose, payer: call.payer, taskId: call.taskId ?? null, model, nanos };
     const { id } = queries(team).open.get({ ...row, at: Date.now() });
     const reservation = { ...call, id, day: today(team), model, nanos };
-    charge(team, reservation, nanos);
+    charge(team, reservation, { nanos, estimatedNanos: nanos });
     inFlight(team).add(reservation);
     return reservation;
   });
 }
 
-/** Replaces a reservation with what the call cost. Without usage, all of it stays spent. */
-export function settle(
-  team: TeamContext,
-  reservation: Reservation,
-  bill?: { usage: Usage; nanos: Nanos },
-): void {
+/** Replaces a reservation with what the call cost. Without a bill, all of it stays spent, as an estimate. */
+export function settle(team: TeamContext, reservation: Reservation, bill?: Cost & { usage: Usage }): void {
   const { id, model, purpose, taskId, payer } = reservation;
-  const nanos = bill?.nanos ?? reservation.nanos;
+  const { nanos, estimatedNanos } = bill ?? { nanos: reservation.nanos, estimatedNanos: reservation.nanos };
   inFlight(team).delete(reservation);
   transaction(team, () => {
-    queries(team).close.run({ id, nanos, usage: bill ? JSON.stringify(bill.usage) : null });
-    charge(team, reservation, nanos - reservation.nanos);
+    queries(team).close.run({ id, nanos, estimatedNanos, usage: bill ? JSON.stringify(bill.usage) : null });
+    charge(team, reservation, {
+      nanos: nanos - reservation.nanos,
+      estimatedNanos: estimatedNanos - reservation.nanos,
+    });
     const facts = {
       model,
       purpose,
       payer,
       costUsd: toUsd(nanos),
+      ...(estimatedNanos > 0 && { estimatedUsd: toUsd(estimatedNanos) }),
       ...(bill?.usage ?? { usageUnknown: true }),
     };
     audit(team, "model.call", { actor: OSKI, taskId, facts });
@@ -146,10 +159,15 @@ export function settle(
 export const RESERVATION_FREED = "reservation-freed";
 
 /** What calls under way hold, most of which they will give back. */
-export function heldNanos(team: TeamContext, day = today(team)): Nanos {
+export function heldBy(team: TeamContext, isCounted: (call: Reservation) => boolean): Nanos {
   return inFlight(team)
     .values()
-    .reduce((sum, reservation) => sum + (reservation.day === day ? reservation.nanos : 0), 0);
+    .filter(isCounted)
+    .reduce((sum, call) => sum + call.nanos, 0);
+}
+
+export function heldNanos(team: TeamContext, day = today(team)): Nanos {
+  return heldBy(team, (call) => call.day === day);
 }
 
 function spentToday(team: TeamContext): Nanos {
@@ -163,19 +181,6 @@ function warnWhenNearCap(team: TeamContext): void {
   if (spentUsd === 0 || spentUsd < capUsd * WARNING_SHARE || !claimOnce(team, key)) return;
   audit(team, "budget.warning", { actor: OSKI, facts: { spentUsd, capUsd } });
   tellAdminsOnce(team, key, {
-    text: `I have used over 80% of today's budget: ${formatUsd(spentUsd)} of ${formatUsd(capUsd)}. At the cap, tasks wait for the next day.`,
+    text: `I have used over 80% of today's budget of ${formatUsd(capUsd)}. \`cost\` has the figures. At the cap, tasks wait for the next day.`,
   });
-}
-
-export function readBudget(team: TeamContext): { spentUsd: number; capUsd: number; weekUsd: number } {
-  const week = team.db
-    .select({ nanos: total })
-    .from(spend)
-    .where(gte(spend.day, addDays(today(team), -6)))
-    .get();
-  return {
-    spentUsd: toUsd(spentToday(team)),
-    capUsd: team.settings.OSKI_DAILY_USD_CAP,
-    weekUsd: toUsd((week?.nanos ?? 0) - heldNanos(team)),
-  };
 }

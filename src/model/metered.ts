@@ -54,12 +54,16 @@ export async function meter<Reply>(
   if (!reservation)
     return { unaffordable: fitOf(neededNanos) === "never" ? "never" : "another_day", neededNanos };
 
-  const settleWith = (usage: Usage | undefined): void =>
-    settle(team, reservation, usage && { usage, nanos: costOf(usage, price) });
+  const settleWith = (usage: Usage | undefined, isOutputKnown = true): void => {
+    if (!usage) return settle(team, reservation);
+    const confirmed = isOutputKnown ? usage : { ...usage, outputTokens: 0 };
+    const nanos = costOf(isOutputKnown ? usage : { ...usage, outputTokens: call.maxOutputTokens }, price);
+    settle(team, reservation, { usage: confirmed, nanos, estimatedNanos: nanos - costOf(confirmed, price) });
+  };
   const sent = await call.send().catch((error: unknown) => {
-    // A broken stream has told its real input. Its output is unknown, so all of that stays spent.
-    const begun = call.usageSoFar?.();
-    settleWith(call.wasRefused(error) ? NO_USAGE : begun && { ...begun, outputTokens: call.maxOutputTokens });
+    if (call.wasRefused(error)) settleWith(NO_USAGE);
+    // A broken stream has told its real input. Its output is unknown, so all of that stays spent, as an estimate.
+    else settleWith(call.usageSoFar?.(), false);
     throw error;
   });
   settleWith(sent.usage);

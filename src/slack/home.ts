@@ -2,6 +2,7 @@ import type * as types from "@slack/web-api";
 import type { ActionView } from "../core/api/actions.ts";
 import type { ScheduleView, StatusView } from "../core/api/team.ts";
 import { formatUsd } from "../core/prices.ts";
+import { formatSpend } from "../core/spend.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { describeWaiting, type WaitingCounts } from "../core/waiting.ts";
 import { type Block, button, plainText, section } from "./blocks.ts";
@@ -26,12 +27,12 @@ export function renderHome(
   waiting: WaitingCounts & { actions: ActionView[] },
   schedules: ScheduleView[],
 ): types.HomeView {
-  const { spentUsd, capUsd, weekUsd } = status.budget;
+  const { today, capUsd, week } = status.budget;
   const review = (action: ActionView): Block => ({
     ...row(`${oneLine(action.action, 200)}\n${action.category} · ${action.level} · \`${action.actionId}\``),
     accessory: button({ label: "Review", id: "open_page", value: `${action.actionId}:${action.version}` }),
   });
-  const spend = `${formatUsd(spentUsd)} of ${formatUsd(capUsd)} spent today, ${formatUsd(weekUsd)} in the last 7 days.`;
+  const spend = `${formatSpend(today)} of ${formatUsd(capUsd)} spent today, ${formatSpend(week)} in the last 7 days.`;
   return {
     type: "home",
     blocks: [

@@ -2,6 +2,7 @@ import type { ActionView } from "../core/api/actions.ts";
 import type { RuleView, ScheduleView, StatusView, TrustView } from "../core/api/team.ts";
 import { OSKI } from "../core/gate.ts";
 import { formatUsd } from "../core/prices.ts";
+import { formatSpend } from "../core/spend.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { describeWaiting, type WaitingCounts } from "../core/waiting.ts";
 
@@ -24,8 +25,8 @@ export function bullets(lines: string[], whenEmpty: string, limit = LISTED): str
   return [...lines.slice(0, limit), ...more].map((line) => `- ${line}`).join("\n");
 }
 
-export function describeCost({ spentUsd, capUsd, weekUsd }: StatusView["budget"]): string {
-  return `Today: ${formatUsd(spentUsd)} of ${formatUsd(capUsd)}. Last 7 days: ${formatUsd(weekUsd)}.`;
+export function describeCost({ today, capUsd, week }: StatusView["budget"]): string {
+  return `Today: ${formatSpend(today)} of ${formatUsd(capUsd)}. Last 7 days: ${formatSpend(week)}.`;
 }
 
 export function describeStatus(

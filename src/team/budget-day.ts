@@ -17,8 +17,9 @@ const state = perTeam((team) => ({ current: team.storage.kv.get<BudgetDay>(BUDGE
 
 function refile({ db }: TeamContext, from: string, to: string): void {
   if (from === to) return;
-  db.run(sql`INSERT INTO spend (day, payer, model, nanos) SELECT ${to}, payer, model, nanos FROM spend
-    WHERE day = ${from} ON CONFLICT DO UPDATE SET nanos = nanos + excluded.nanos`);
+  db.run(sql`INSERT INTO spend (day, payer, model, nanos, estimated_nanos)
+    SELECT ${to}, payer, model, nanos, estimated_nanos FROM spend WHERE day = ${from}
+    ON CONFLICT DO UPDATE SET nanos = nanos + excluded.nanos, estimated_nanos = estimated_nanos + excluded.estimated_nanos`);
   db.delete(spend).where(eq(spend.day, from)).run();
 }
 

@@ -70,7 +70,11 @@ function eraseFromObject(team: TeamContext): void {
   // Erasing must not buy a second budget, so today's totals stay, without who spent them.
   const day = localDay(Date.now(), team.settings.OSKI_TIMEZONE);
   const spentToday = team.db
-    .select({ model: spend.model, nanos: sum(spend.nanos).mapWith(Number) })
+    .select({
+      model: spend.model,
+      nanos: sum(spend.nanos).mapWith(Number),
+      estimatedNanos: sum(spend.estimatedNanos).mapWith(Number),
+    })
     .from(spend)
     .where(eq(spend.day, day))
     .groupBy(spend.model)

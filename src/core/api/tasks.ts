@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { spendView } from "../spend.ts";
 import { TASK_STATES, WAIT_REASONS } from "../states.ts";
 import { MAX_WAIT_SECONDS } from "./actions.ts";
 
@@ -24,7 +25,8 @@ export const taskView = z.object({
   waitingFor: z.enum(WAIT_REASONS).nullable(),
   pendingActionIds: z.array(z.string()),
   reply: z.string().nullable().describe("The answer, or why there is none"),
-  costUsd: z.number(),
+  costUsd: z.number().describe("Confirmed and estimated together"),
+  cost: spendView,
   createdAt: z.iso.datetime(),
 });
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LEVELS } from "../gate.ts";
 import { channelIdSchema, timeZoneSchema, userIdSchema } from "../settings.ts";
+import { spendView } from "../spend.ts";
 import { actionView, categorySchema } from "./actions.ts";
 
 export const noInput = z.strictObject({});
@@ -22,9 +23,19 @@ export const trustView = z.object({
   distance: z.string().describe("How far the category is from running unattended"),
 });
 
+const budgetView = z.object({
+  spentUsd: z.number().describe("What counts against the cap today: confirmed and estimated together"),
+  capUsd: z.number(),
+  weekUsd: z.number().describe("The same for the last seven days"),
+  today: spendView,
+  week: spendView,
+});
+
+export type BudgetView = z.infer<typeof budgetView>;
+
 export const statusView = z.object({
   queue: z.object({ depth: z.number().describe("Tasks that are queued, running or waiting") }),
-  budget: z.object({ spentUsd: z.number(), capUsd: z.number(), weekUsd: z.number() }),
+  budget: budgetView,
   paused: z.boolean(),
   pendingCount: z.number(),
   recent: z.array(actionView),

@@ -14,6 +14,8 @@ export const modelCalls = sqliteTable(
     payer: text().notNull(),
     taskId: text(),
     costNanos: integer().notNull(),
+    /** The part of the cost that the service did not confirm. */
+    estimatedNanos: integer().notNull().default(0),
     /** Null if the call never reported its usage. */
     usage: text({ mode: "json" }).$type<Usage>(),
   },
@@ -28,6 +30,8 @@ export const spend = sqliteTable(
     payer: text().notNull(),
     model: text().notNull(),
     nanos: integer().notNull(),
+    /** The part of `nanos` that the service has not confirmed. */
+    estimatedNanos: integer().notNull().default(0),
   },
   (table) => [primaryKey({ columns: [table.day, table.payer, table.model] })],
 );

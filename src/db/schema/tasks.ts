@@ -41,6 +41,8 @@ export const tasks = sqliteTable(
     deaths: integer().notNull().default(0),
     workMs: integer().notNull().default(0),
     costNanos: integer().notNull().default(0),
+    /** The part of the cost that the service has not confirmed. */
+    estimatedNanos: integer().notNull().default(0),
     reply: text(),
     /** Its schedule was removed before the reply was posted, so it never is. */
     isWithdrawn: integer({ mode: "boolean" }).notNull().default(false),

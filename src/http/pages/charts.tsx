@@ -1,6 +1,7 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC, PropsWithChildren } from "hono/jsx";
 import { formatUsd } from "../../core/prices.ts";
+import { type Spend, totalUsd } from "../../core/spend.ts";
 import { plural } from "../../core/text.ts";
 import { localTime } from "../../core/time.ts";
 import type { TrustPoint } from "../../db/console.ts";
@@ -89,13 +90,13 @@ export const TrustChart: FC<{ points: TrustPoint[]; threshold: number; timezone:
   );
 };
 
-export const SpendChart: FC<{ days: { name: string; usd: number }[]; capUsd: number }> = ({
+export const SpendChart: FC<{ days: { name: string; spend: Spend }[]; capUsd: number }> = ({
   days,
   capUsd,
 }) => {
-  const mostUsd = Math.max(...days.map(({ usd }) => usd));
+  const mostUsd = Math.max(...days.map(({ spend }) => totalUsd(spend)));
   const topUsd = Math.max(mostUsd, capUsd) || 1;
-  const label = `Spend on each of ${days.length} days. The highest is ${formatUsd(mostUsd)}, and the cap is ${formatUsd(capUsd)}.`;
+  const label = `What counted against the cap on each of ${days.length} days. The highest is ${formatUsd(mostUsd)}, and the cap is ${formatUsd(capUsd)}.`;
   return (
     <Frame
       label={label}
@@ -104,19 +105,24 @@ export const SpendChart: FC<{ days: { name: string; usd: number }[]; capUsd: num
       first={days[0]?.name ?? ""}
       last="today"
     >
-      {days.map(({ usd }, index) => {
-        // A day of fractions of a cent still shows.
-        const share = usd > 0 ? Math.max(usd / topUsd, 0.015) : 0;
-        return (
-          <rect
-            class="fill"
-            x={percent((index + 0.15) / days.length)}
-            width={percent(0.7 / days.length)}
-            y={percent(1 - share)}
-            height={percent(share)}
-            rx="1.5"
-          />
-        );
+      {days.map(({ spend }, index) => {
+        const bar = (usd: number, opacity: string) => {
+          // A day of fractions of a cent still shows.
+          const share = usd > 0 ? Math.max(usd / topUsd, 0.015) : 0;
+          return (
+            <rect
+              class="fill"
+              opacity={opacity}
+              x={percent((index + 0.15) / days.length)}
+              width={percent(0.7 / days.length)}
+              y={percent(1 - share)}
+              height={percent(share)}
+              rx="1.5"
+            />
+          );
+        };
+        // The estimate is the pale top of its day's bar.
+        return [spend.estimatedUsd > 0 && bar(totalUsd(spend), "0.35"), bar(spend.confirmedUsd, "1")];
       })}
     </Frame>
   );

@@ -1,5 +1,5 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import { formatUsd } from "../../core/prices.ts";
+
 import { plural } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { describeWaiting } from "../../core/waiting.ts";
@@ -9,6 +9,7 @@ import { Form } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, textOf } from "./page.ts";
 import { Card, Empty, List, Stat, TextArea } from "./parts.tsx";
+import { SpendStat } from "./spend-stat.tsx";
 import { TaskItem } from "./tasks.tsx";
 
 function formatDuration(ms: number): string {
@@ -44,9 +45,7 @@ export const homePage = definePage("/", {
           </div>
         </Form>
         <dl class="stats">
-          <Stat name="Spent today" value={formatUsd(budget.spentUsd)}>
-            of {formatUsd(budget.capUsd)}
-          </Stat>
+          <SpendStat name="Spent today" spend={budget.today} capUsd={budget.capUsd} />
           <Stat name="Queue" value={depth}>
             open tasks
           </Stat>

@@ -1,13 +1,14 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
-import { formatUsd } from "../../core/prices.ts";
+import { formatSpend, type Spend, totalUsd } from "../../core/spend.ts";
 import { ask } from "../context.ts";
 import { SpendChart } from "./charts.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage } from "./page.ts";
-import { Card, Empty, Stat } from "./parts.tsx";
+import { Card, Empty } from "./parts.tsx";
+import { SpendStat } from "./spend-stat.tsx";
 
-const Totals: FC<{ of: string; rows: { name: string; usd: number }[] }> = ({ of, rows }) =>
+const Totals: FC<{ of: string; rows: { name: string; spend: Spend }[] }> = ({ of, rows }) =>
   rows.length === 0 ? (
     <Empty title="Nothing spent">Each model call is counted here as it is made.</Empty>
   ) : (
@@ -19,10 +20,10 @@ const Totals: FC<{ of: string; rows: { name: string; usd: number }[] }> = ({ of,
         </tr>
       </thead>
       <tbody>
-        {rows.map(({ name, usd }) => (
+        {rows.map(({ name, spend }) => (
           <tr>
             <td>{name}</td>
-            <td>{formatUsd(usd)}</td>
+            <td>{formatSpend(spend)}</td>
           </tr>
         ))}
       </tbody>
@@ -31,23 +32,20 @@ const Totals: FC<{ of: string; rows: { name: string; usd: number }[] }> = ({ of,
 
 export const spendPage = definePage("/spend", {
   async show(c, feedback) {
-    const { viewer, budget, days, models, payers } = await ask(c, "spendPage", {});
-    const totalUsd = days.reduce((sum, { usd }) => sum + usd, 0);
-    const lead = `Every model call, the supervisor's included. A day ends at midnight, ${viewer.timezone}.`;
+    const { viewer, budget, days, models, payers, total } = await ask(c, "spendPage", {});
+    const lead = `Every model call, the supervisor's included. An estimate is the most that a stopped or lost call can have cost, and the cap counts it. A day ends at midnight, ${viewer.timezone}.`;
     return (
       <Layout viewer={viewer} section="/spend" feedback={feedback} lead={lead}>
         <dl class="stats">
-          <Stat name="Today" value={formatUsd(budget.spentUsd)}>
-            of the {formatUsd(budget.capUsd)} cap
-          </Stat>
-          <Stat name="Last 7 days" value={formatUsd(budget.weekUsd)} />
-          <Stat name={`Last ${days.length} days`} value={formatUsd(totalUsd)} />
+          <SpendStat name="Today" spend={budget.today} capUsd={budget.capUsd} />
+          <SpendStat name="Last 7 days" spend={budget.week} />
+          <SpendStat name={`Last ${days.length} days`} spend={total} />
         </dl>
         <Card title="By day">
           <SpendChart days={days} capUsd={budget.capUsd} />
           <details>
             <summary>As a table</summary>
-            <Totals of="Day" rows={days.filter(({ usd }) => usd > 0).toReversed()} />
+            <Totals of="Day" rows={days.filter(({ spend }) => totalUsd(spend) > 0).toReversed()} />
           </details>
         </Card>
         <div class="grid">

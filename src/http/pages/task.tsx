@@ -1,8 +1,9 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
-import { formatUsd, toUsd, type Usage } from "../../core/prices.ts";
+import { formatSpend } from "../../core/spend.ts";
 import { isOpenTask } from "../../core/states.ts";
 import { oneLine, plural } from "../../core/text.ts";
+import type { ModelCallRow } from "../../db/spend.ts";
 import type { Turn } from "../../team/operations/console-tasks.ts";
 import { ask } from "../context.ts";
 import { ActionItem } from "./action-list.tsx";
@@ -36,13 +37,14 @@ const Step: FC<{ turn: Turn; number: number; reply: string | null }> = ({ turn, 
   </li>
 );
 
-function describeUsage(usage: Usage | null): string[] {
+function describeUsage({ usage, spend, isUnderWay }: ModelCallRow): string[] {
+  if (isUnderWay) return ["under way"];
   if (!usage) return ["tokens not reported, so counted at its worst case"];
   const cached = usage.cacheReadTokens;
   return [
     `${plural(usage.inputTokens + usage.cacheWriteTokens + cached, "token")} in`,
     cached > 0 ? `${cached.toLocaleString("en-US")} cached` : "",
-    `${usage.outputTokens.toLocaleString("en-US")} out`,
+    spend.estimatedUsd > 0 ? "output not reported" : `${usage.outputTokens.toLocaleString("en-US")} out`,
   ];
 }
 
@@ -58,7 +60,7 @@ export const taskPage = definePage("/tasks/:id", {
       <div class="row">
         <TaskBadge row={row} />
         <Byline
-          parts={[row.requesterName, <Time at={row.createdAt} viewer={viewer} />, formatUsd(row.costUsd)]}
+          parts={[row.requesterName, <Time at={row.createdAt} viewer={viewer} />, formatSpend(row.cost)]}
         />
       </div>
     );
@@ -93,9 +95,9 @@ export const taskPage = definePage("/tasks/:id", {
           </div>
           <Card title="Model calls">
             <List
-              items={calls.map(({ purpose, model, usage, costNanos }) => (
-                <Item title={model} parts={[purpose, ...describeUsage(usage)]}>
-                  <small>{formatUsd(toUsd(costNanos))}</small>
+              items={calls.map((call) => (
+                <Item title={call.model} parts={[call.purpose, ...describeUsage(call)]}>
+                  <small>{formatSpend(call.spend)}</small>
                 </Item>
               ))}
             >

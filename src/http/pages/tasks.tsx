@@ -1,6 +1,6 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
-import { formatUsd } from "../../core/prices.ts";
+import { formatSpend } from "../../core/spend.ts";
 import type { TaskState } from "../../core/states.ts";
 import type { Viewer } from "../../team/operations/console-page.ts";
 import type { TaskRow } from "../../team/operations/console-tasks.ts";
@@ -27,7 +27,7 @@ export const TaskItem: FC<{ row: TaskRow; viewer: Viewer }> = ({ row, viewer }) 
   <Item
     title={row.title}
     href={`/tasks/${row.id}`}
-    parts={[row.requesterName, formatUsd(row.costUsd), <Time at={row.createdAt} viewer={viewer} />]}
+    parts={[row.requesterName, formatSpend(row.cost), <Time at={row.createdAt} viewer={viewer} />]}
   >
     <TaskBadge row={row} />
   </Item>

@@ -3,16 +3,16 @@ import { type Actor, actorId, isAdmin } from "../../core/actor.ts";
 import { taskIdInput } from "../../core/api/tasks.ts";
 import { noInput } from "../../core/api/team.ts";
 import { type Field, toFields } from "../../core/fields.ts";
-import { toUsd } from "../../core/prices.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { stringifyMasked } from "../../core/secrets.ts";
+import type { Spend } from "../../core/spend.ts";
 import { oneLine } from "../../core/text.ts";
 import { actionsOfTask } from "../../db/actions.ts";
-import { latestEndings, modelCallsOf, newestTasks } from "../../db/console.ts";
+import { latestEndings, newestTasks } from "../../db/console.ts";
 import type { TeamContext } from "../../db/context.ts";
-import { readBudget } from "../../db/ledger.ts";
 import { getMeta } from "../../db/meta.ts";
 import type { Step, Task, ToolResult } from "../../db/schema/tasks.ts";
+import { modelCallsOf, readBudget, spendOfTask } from "../../db/spend.ts";
 import { readSteps } from "../../db/steps.ts";
 import { findTask, queueDepth } from "../../db/tasks.ts";
 import { readWaitingRows, toActionRow } from "./console-actions.ts";
@@ -24,7 +24,7 @@ const HOME_ROWS = 5;
 
 export type TaskRow = Pick<Task, "id" | "state" | "waitingFor" | "requesterName" | "createdAt"> & {
   title: string;
-  costUsd: number;
+  cost: Spend;
 };
 
 /** One reply of the model: what it said, and the tools that it called. */
@@ -34,7 +34,8 @@ export interface Turn {
   calls: { name: string; fields: Field[]; result?: ToolResult }[];
 }
 
-function toTaskRow({ id, state, waitingFor, requesterName, createdAt, text, costNanos }: Task): TaskRow {
+function toTaskRow(team: TeamContext, task: Task): TaskRow {
+  const { id, state, waitingFor, requesterName, createdAt, text } = task;
   return {
     id,
     state,
@@ -42,7 +43,7 @@ function toTaskRow({ id, state, waitingFor, requesterName, createdAt, text, cost
     requesterName,
     createdAt,
     title: oneLine(text, 140) || id,
-    costUsd: toUsd(costNanos),
+    cost: spendOfTask(team, task),
   };
 }
 
@@ -57,7 +58,7 @@ async function readTasks(
     (beforeSeq, limit) => newestTasks(team, { requesterId, beforeSeq }, limit),
     (task) => canSeeTask(team, actor, task),
   );
-  return { rows: rows.map(toTaskRow), next };
+  return { rows: rows.map((task) => toTaskRow(team, task)), next };
 }
 
 function toTurns(steps: Step[]): Turn[] {
@@ -113,7 +114,7 @@ export const taskPageOperations = {
     const actions = actionsOfTask(team, id);
     const sights = await Promise.all(actions.map((action) => sightOf(team, actor, action)));
     return {
-      row: toTaskRow(task),
+      row: toTaskRow(team, task),
       text: task.text,
       reply: task.reply,
       // The model's own words are stored as they came, since the API must get them back unchanged.

@@ -4,16 +4,16 @@ import { workspaceOf } from "../../agent/context.ts";
 import { actorId, isAdmin, mayDecide } from "../../core/actor.ts";
 import { noInput } from "../../core/api/team.ts";
 import { toolNameInput } from "../../core/api/tools.ts";
-import { toUsd } from "../../core/prices.ts";
 import { messageOf } from "../../core/refusal.ts";
+import { NO_SPEND } from "../../core/spend.ts";
 import { addDays, localDay } from "../../core/time.ts";
 import { flushAudit } from "../../db/audit.ts";
-import { categoriesFrom, readTrustHistories, spendBy } from "../../db/console.ts";
+import { categoriesFrom, readTrustHistories } from "../../db/console.ts";
 import { log } from "../../db/context.ts";
-import { readBudget } from "../../db/ledger.ts";
 import { getMeta } from "../../db/meta.ts";
 import { listRules } from "../../db/rules.ts";
 import { findSchedule } from "../../db/schedules.ts";
+import { readBudget, spendBy, spendSince } from "../../db/spend.ts";
 import { pageOperation } from "./console-page.ts";
 import { extensionOperations } from "./extensions.ts";
 import { keyOperations } from "./keys.ts";
@@ -53,17 +53,18 @@ export const teamPageOperations = {
 
   spendPage: pageOperation("member", noInput, (team, actor) => {
     const firstDay = addDays(localDay(Date.now(), team.settings.OSKI_TIMEZONE), 1 - SPEND_DAYS);
-    const byDay = new Map(spendBy(team, "day", firstDay).map(({ name, nanos }) => [name, nanos]));
+    const byDay = new Map(spendBy(team, "day", firstDay).map(({ name, spend }) => [name, spend]));
     return {
       budget: readBudget(team),
       days: Array.from({ length: SPEND_DAYS }, (_, index) => addDays(firstDay, index)).map((name) => ({
         name,
-        usd: toUsd(byDay.get(name) ?? 0),
+        spend: byDay.get(name) ?? NO_SPEND,
       })),
-      models: spendBy(team, "model", firstDay).map(({ name, nanos }) => ({ name, usd: toUsd(nanos) })),
+      models: spendBy(team, "model", firstDay),
+      total: spendSince(team, firstDay),
       payers: spendBy(team, "payer", firstDay)
         .filter(({ name }) => isAdmin(actor) || name === actorId(actor))
-        .map(({ name, nanos }) => ({ name: displayName(team, name), usd: toUsd(nanos) })),
+        .map(({ name, spend }) => ({ name: displayName(team, name), spend })),
     };
   }),
 

@@ -3,18 +3,21 @@ import { displayName } from "../../actions/decide.ts";
 import { endTask } from "../../agent/task-state.ts";
 import { type Actor, actorId, isAdmin } from "../../core/actor.ts";
 import { createTaskInput, getTaskInput, type TaskView, taskIdInput } from "../../core/api/tasks.ts";
-import { toUsd } from "../../core/prices.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { maskSecrets } from "../../core/secrets.ts";
+import { totalUsd } from "../../core/spend.ts";
 import { isOpenTask } from "../../core/states.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { actionsOfTask } from "../../db/actions.ts";
 import type { TeamContext } from "../../db/context.ts";
 import type { Task } from "../../db/schema/tasks.ts";
+import { spendOfTask, untilTaskSettles } from "../../db/spend.ts";
 import { createTask, findTaskByRequest, getTask } from "../../db/tasks.ts";
 import { operation } from "./operation.ts";
 
-function viewTask(team: TeamContext, { id, state, waitingFor, reply, costNanos, createdAt }: Task): TaskView {
+function viewTask(team: TeamContext, task: Task): TaskView {
+  const { id, state, waitingFor, reply, createdAt } = task;
+  const cost = spendOfTask(team, task);
   const pending =
     state === "waiting" ? actionsOfTask(team, id).filter((action) => action.state === "pending") : [];
   return {
@@ -23,7 +26,8 @@ function viewTask(team: TeamContext, { id, state, waitingFor, reply, costNanos, 
     waitingFor,
     pendingActionIds: pending.map((action) => action.id),
     reply,
-    costUsd: toUsd(costNanos),
+    costUsd: totalUsd(cost),
+    cost,
     createdAt: new Date(createdAt).toISOString(),
   };
 }
@@ -67,6 +71,7 @@ export const taskOperations = {
       return !isOpenTask(state) || (hasMoved && state === "waiting");
     };
     await team.signals.until(id, isNews, timeoutSeconds * SECOND_MS);
+    if (!isOpenTask(getTask(team, id).state)) await untilTaskSettles(team, id);
     return viewTask(team, getTask(team, id));
   }),
 

@@ -7,8 +7,8 @@ import { noInput, type Preferences, preferencesChange, type StatusView } from ".
 import { listActions } from "../../db/actions.ts";
 import { openAuditLog, verifyAudit } from "../../db/audit-check.ts";
 import type { TeamContext } from "../../db/context.ts";
-import { readBudget } from "../../db/ledger.ts";
 import { getMeta } from "../../db/meta.ts";
+import { readBudget } from "../../db/spend.ts";
 import { queueDepth } from "../../db/tasks.ts";
 import { changeSettings } from "../change-settings.ts";
 import { callerFilter } from "./actions.ts";

@@ -1,15 +1,16 @@
 import { scheduleOf, tellOwner, wasApprovedAsShared } from "../../agent/scheduled-run.ts";
 import { answerJob, showWaitJob } from "../../agent/task-state.ts";
-import { formatUsd, toUsd } from "../../core/prices.ts";
+import { formatUsd } from "../../core/prices.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { formatSpend } from "../../core/spend.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import type { TeamContext } from "../../db/context.ts";
 import { type Attempt, addJob, jobKind } from "../../db/jobs.ts";
-import { readBudget } from "../../db/ledger.ts";
 import { claimOnce } from "../../db/meta.ts";
 import { laneOf, type Place, postJob } from "../../db/outbox.ts";
 import type { Task } from "../../db/schema/tasks.ts";
+import { readBudget, spendOfTask, untilTaskSettles } from "../../db/spend.ts";
 import { getTask, hasBegun, replyPlaceOf, tasksAhead, tasksInThread, updateTask } from "../../db/tasks.ts";
 import { type Block, type Content, markdownMessages, smallPrint } from "../../slack/blocks.ts";
 import { explainSlackError, slackOf, unlessRefused } from "../../slack/client.ts";
@@ -41,12 +42,12 @@ function quoteOf({ text, replyThreadTs, scheduleId }: Task): string {
   return replyThreadTs || scheduleId !== null ? "" : `> ${oneLine(text, 1000)}\n\n`;
 }
 
-function footerOf(task: Task): Block {
+function footerOf(team: TeamContext, task: Task): Block {
   const where =
     task.channel === task.replyChannel ? "" : ` · asked in <#${task.channel}>, answered here in private`;
   const schedule = task.scheduleId === null ? "" : ` · schedule ${task.scheduleId}`;
   return smallPrint(
-    `${task.id} · ${formatUsd(toUsd(task.costNanos)).replace("<", "&lt;")}${schedule}${where}`,
+    `${task.id} · ${formatSpend(spendOfTask(team, task)).replaceAll("<", "&lt;")}${schedule}${where}`,
   );
 }
 
@@ -116,7 +117,7 @@ async function removeStream(team: TeamContext, stream: Posted): Promise<void> {
 }
 
 async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt): Promise<void> {
-  const shown = await takeShown(team, taskId);
+  const [shown] = await Promise.all([takeShown(team, taskId), untilTaskSettles(team, taskId)]);
   const task = getTask(team, taskId);
   const place = replyPlaceOf(task);
   if (!place) return;
@@ -124,7 +125,7 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
   const isSilent = task.isWithdrawn || (task.scheduleId !== null && task.state !== "done");
   const messages =
     task.reply && !isSilent
-      ? markdownMessages(`${quoteOf(task)}${task.reply}`, mayNotifyFor(task), [footerOf(task)])
+      ? markdownMessages(`${quoteOf(task)}${task.reply}`, mayNotifyFor(task), [footerOf(team, task)])
       : [];
 
   if (task.streamTs && attempt.progress === 0) {
@@ -171,8 +172,8 @@ async function showWait(team: TeamContext, taskId: string): Promise<void> {
   if (!place || task.state !== "waiting") return;
   discardStream(team, task, place);
   if (task.waitingFor === "budget") {
-    const { spentUsd, capUsd } = readBudget(team);
-    const spent = `${formatUsd(spentUsd)} of ${formatUsd(capUsd)} is spent`;
+    const { today, capUsd } = readBudget(team);
+    const spent = `${formatSpend(today)} of ${formatUsd(capUsd)} is spent`;
     sayOnce(
       team,
       task,
