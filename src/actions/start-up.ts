@@ -36,16 +36,21 @@ function replayReversibleRecord({ db }: TeamContext, record: Category): TrackRec
   }, NO_RECORD);
 }
 
+/** For trust and actions that were stored under other settings, or by an older release. */
+export function reviewStored(team: TeamContext): void {
+  for (const record of listCategories(team)) {
+    if (!record.reversibleRecord)
+      saveCategory(team, { ...record, reversibleRecord: replayReversibleRecord(team, record) });
+  }
+  reviewOpen(team, OSKI);
+}
+
 /** A deploy can take a grant away or raise the threshold. That counts like an admin's command. */
 export function reviewAfterDeploy(team: TeamContext): void {
   const settings = JSON.stringify([team.settings.OSKI_LIVE_TOOLS, team.settings.OSKI_TRUST_THRESHOLD]);
   if (team.storage.kv.get(GATE_SETTINGS_KEY) === settings) return;
   transaction(team, () => {
-    for (const record of listCategories(team)) {
-      if (!record.reversibleRecord)
-        saveCategory(team, { ...record, reversibleRecord: replayReversibleRecord(team, record) });
-    }
-    reviewOpen(team, OSKI);
+    reviewStored(team);
     team.storage.kv.put(GATE_SETTINGS_KEY, settings);
   });
 }

@@ -1,6 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { Refusal } from "../core/refusal.ts";
-import { type TeamContext, transaction } from "../db/context.ts";
+import { bucketKey, type TeamContext, transaction } from "../db/context.ts";
 import type { Prompt, Step, StoredMedia, Task } from "../db/schema/tasks.ts";
 import { addStep, readPrompt, readSteps, storePrompt } from "../db/steps.ts";
 import { updateTask } from "../db/tasks.ts";
@@ -136,7 +136,8 @@ export async function loadMediaBlock(
   team: TeamContext,
   { key, mediaType }: StoredMedia,
 ): Promise<MediaBlock> {
-  const object = await team.env.FILES.get(key);
+  // A step that was imported names the team that it came from, and must never read that team's objects.
+  const object = await team.env.FILES.get(bucketKey(team, key.replace(/^teams\/[^/]+\//, "")));
   if (!object)
     throw new Refusal("not_found", "An image or scan that this task read has been removed from storage.");
   const data = Buffer.from(await object.arrayBuffer()).toString("base64");

@@ -1,7 +1,9 @@
+import { type ExportSource, type ImportOptions, sendImport } from "./import.ts";
 import { route } from "./routes.ts";
 import type { Transport } from "./transport.ts";
 import type {
   AuditCheck,
+  ImportResult,
   KeptVersion,
   KeyScope,
   KeyView,
@@ -122,6 +124,11 @@ export class Team {
 
   verifyAudit(): Promise<AuditCheck> {
     return this.#http.request("GET", "/audit/verify");
+  }
+
+  /** Restores an export into an empty team. After a break, the same call goes on where it stopped. */
+  import(source: ExportSource, options: ImportOptions = {}): Promise<ImportResult> {
+    return sendImport(this.#http, source, options);
   }
 
   async #list<Name extends string, Item>(name: Name): Promise<Item[]> {

@@ -7,6 +7,7 @@ import type { syncRecord } from "../core/api/sync.ts";
 
 export type { KeyScope } from "../core/actor.ts";
 export type { ActionView, OutcomeView, RecoveryPlan, RoutingView } from "../core/api/actions.ts";
+export type { ImportResult } from "../core/api/import.ts";
 export type { TaskView } from "../core/api/tasks.ts";
 export type {
   AuditCheck,

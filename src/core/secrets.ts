@@ -26,12 +26,15 @@ const SECRET_SHAPES = new RegExp(
 /** A value this short would also mask ordinary words. */
 const MIN_SECRET_LENGTH = 8;
 
-/** Masks the deployment's own secrets, and anything shaped like a credential. */
-export function maskSecrets(text: string, known: readonly string[] = []): string {
+export function maskKnownSecrets(text: string, known: readonly string[]): string {
   return known
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text)
-    .replace(SECRET_SHAPES, MASK);
+    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+}
+
+/** Masks the deployment's own secrets, and anything shaped like a credential. */
+export function maskSecrets(text: string, known: readonly string[] = []): string {
+  return maskKnownSecrets(text, known).replace(SECRET_SHAPES, MASK);
 }
 
 export function stringifyMasked(value: unknown, known: readonly string[]): string {

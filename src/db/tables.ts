@@ -9,6 +9,7 @@ export const LIST_TABLES = `SELECT name, sql FROM sqlite_master WHERE type = 'ta
 
 export interface Column {
   name: string;
+  type: string;
   /** Its place in the primary key, from 1, or else 0. */
   pk: number;
 }
@@ -46,10 +47,15 @@ export async function listTables(query: Query): Promise<string[]> {
 
 export async function columnsOf(query: Query, table: string): Promise<Column[]> {
   const rows = await query(`PRAGMA table_info(${quoteName(table)})`);
-  return rows.map(({ name, pk }) => ({ name: String(name), pk: Number(pk) }));
+  return rows.map(({ name, type, pk }) => ({ name: String(name), type: String(type), pk: Number(pk) }));
 }
 
 /** In D1, a row belongs to the team that its `team` column names. */
 export function hasTeamColumn(columns: Column[]): boolean {
   return columns.some(({ name }) => name === "team");
+}
+
+/** What no export holds, and no import takes. */
+export function isSecretColumn(table: string, { name }: Column): boolean {
+  return /sealed|secret|password|(key|url|token)_hash/.test(name) || (/keys$/.test(table) && name === "hash");
 }

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { tamperingOf } from "../core/audit-chain.ts";
 import { SEALED_VALUE } from "../core/sealed.ts";
-import { MASK, maskSecrets } from "../core/secrets.ts";
+import { MASK, maskKnownSecrets, maskSecrets } from "../core/secrets.ts";
 import { type AuditRow, auditHeadOf, whileFlushed } from "../db/audit.ts";
 import { bucketKey, type TeamContext } from "../db/context.ts";
 import {
   type Column,
   columnsOf,
   hasTeamColumn,
+  isSecretColumn,
   listTables,
   queryD1,
   queryObject,
@@ -40,10 +41,6 @@ interface RowRecord {
 interface Page<Item = object> {
   records: Item[];
   next: Position | null;
-}
-
-function isSecretColumn(table: string, { name }: Column): boolean {
-  return /sealed|secret|password|(key|url|token)_hash/.test(name) || (/keys$/.test(table) && name === "hash");
 }
 
 /** An index that begins with the team keeps each page from reading other teams' rows. */
@@ -159,14 +156,26 @@ async function objectPage(team: TeamContext, { name, partial }: Position): Promi
   return { records, next: page.truncated ? next : null };
 }
 
+/** These hold messages as Slack sent them. Elsewhere, what people wrote was masked before it was stored. */
+const RAW_TABLES = ["jobs", "kv"];
+
+/**
+ * Signatures, hashes and approvals cover stored text exactly, so only real secrets come out of it, and not
+ * all that looks like one. A row that has lost something says so.
+ */
 function toLine(team: TeamContext, record: object): string {
-  const clean = (key: string, value: unknown): unknown => {
-    if (key === "tokenHash") return MASK;
-    if (value instanceof ArrayBuffer) return Buffer.from(value).toString("base64");
-    return typeof value === "string" ? maskSecrets(value, team.secrets).replace(SEALED_VALUE, MASK) : value;
-  };
   // A file is the team's own, and stays as it is.
-  return `${JSON.stringify(record, "base64" in record ? undefined : clean)}\n`;
+  if (!("table" in record)) return `${JSON.stringify(record)}\n`;
+  const mask = RAW_TABLES.includes(String(record.table)) ? maskSecrets : maskKnownSecrets;
+  let isMasked = false;
+  const line = JSON.stringify(record, (key, value: unknown) => {
+    if (value instanceof ArrayBuffer) return Buffer.from(value).toString("base64");
+    if (typeof value !== "string") return value;
+    const clean = key === "tokenHash" ? MASK : mask(value, team.secrets).replace(SEALED_VALUE, MASK);
+    isMasked ||= clean !== value;
+    return clean;
+  });
+  return isMasked ? `${line.slice(0, -1)},"masked":true}\n` : `${line}\n`;
 }
 
 const READERS = { object: tablePage, kv: valuePage, d1: sharedTablePage, r2: objectPage };

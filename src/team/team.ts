@@ -24,9 +24,10 @@ import { connect, install, isSuspended, uninstall } from "./connection.ts";
 import { dutiesOf } from "./duties.ts";
 import { eraseSlice, erasureOf, TEAM_ID_KEY } from "./erase.ts";
 import { heldEventsDuty, homeWorkspaceIds, receiveAtHome } from "./home-workspace.ts";
+import { isImporting } from "./import/state.ts";
 import { operations } from "./operations/index.ts";
 import { performUnchecked } from "./operations/operation.ts";
-import { teamDataOperations } from "./operations/team-data.ts";
+import { importOperations, teamDataOperations } from "./operations/team-data.ts";
 import type { Env, OperationName, Outcome, TeamApi } from "./protocol.ts";
 import { type Duty, oneAtATime, Pump } from "./pump.ts";
 import { actorFor } from "./rights.ts";
@@ -54,8 +55,22 @@ function refuseWhileErasing(team: AgentContext): void {
   if (erasureOf(team)) throw new Refusal("unavailable", "This team is being erased. Try again shortly.");
 }
 
+function refuseWhileClosed(team: AgentContext): void {
+  refuseWhileErasing(team);
+  if (!isImporting(team)) return;
+  throw new Refusal(
+    "unavailable",
+    "This team is half imported. An admin can run `oski import` again to finish, or erase it.",
+  );
+}
+
+function isClosed(team: AgentContext): boolean {
+  return erasureOf(team) !== undefined || isImporting(team);
+}
+
 function checkAvailable(team: AgentContext, name: OperationName): void {
-  if (name !== "eraseTeam") refuseWhileErasing(team);
+  if (name in importOperations) refuseWhileErasing(team);
+  else if (name !== "eraseTeam") refuseWhileClosed(team);
   if (isSuspended(team) && !(name in teamDataOperations)) {
     throw new Refusal(
       "forbidden",
@@ -64,11 +79,11 @@ function checkAvailable(team: AgentContext, name: OperationName): void {
   }
 }
 
-/** The stored work of a team that is suspended, or being erased, stays where it is. */
+/** The stored work of a team that is suspended, being erased or half imported stays where it is. */
 function whileActive(team: AgentContext, duty: Duty): Duty {
   return {
     ...duty,
-    nextAt: (now, wake) => (isSuspended(team) || erasureOf(team) ? undefined : duty.nextAt(now, wake)),
+    nextAt: (now, wake) => (isSuspended(team) || isClosed(team) ? undefined : duty.nextAt(now, wake)),
   };
 }
 
@@ -157,7 +172,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
 
   async receive(event: SlackEvent, workspaceId: string, origin: string): Promise<boolean> {
     if (isSuspended(this.#team)) return false;
-    refuseWhileErasing(this.#team);
+    refuseWhileClosed(this.#team);
     this.#greet(origin);
     // A failure must not leave a message claimed, since Slack's retry would then be dropped.
     return transaction(this.#team, () => {
@@ -173,7 +188,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     origin: string,
   ): Promise<InteractionReply | false> {
     if (isSuspended(this.#team)) return false;
-    refuseWhileErasing(this.#team);
+    refuseWhileClosed(this.#team);
     if (this.#team.id === HOME_TEAM && !(await homeWorkspaceIds(this.#team)).includes(workspaceId))
       return false;
     this.#greet(origin);
@@ -208,7 +223,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
 
   async upkeep(): Promise<void> {
     this.#pump.rearm();
-    if (!erasureOf(this.#team)) await upkeep(this.#team);
+    if (!isClosed(this.#team)) await upkeep(this.#team);
   }
 
   override alarm(): Promise<void> {

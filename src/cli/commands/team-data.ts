@@ -1,10 +1,12 @@
-import { open, rm } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { open, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import type { Command } from "commander";
 import type { OskiClient } from "../../client/client.ts";
 import { OskiError } from "../../client/errors.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { contextOf, printContent, route } from "../context.ts";
+import { describeImport } from "../import-report.ts";
 
 const TEAM_FLAG = ["--team <id>", "with the admin token: another team than home"] as const;
 /** Enough for the last line of a response. */
@@ -69,6 +71,18 @@ export function register(program: Command): void {
       if (!file || file === "-") return printContent(pieces);
       await save(file, pieces);
       show({ file }, `The team's data is in ${file}.`);
+    });
+
+  program
+    .command("import")
+    .description("restore an export into an empty team; run it again to go on after a break")
+    .argument("<file>", "what `oski export` wrote")
+    .option(...TEAM_FLAG)
+    .action(async (file: string, { team }: { team?: string }) => {
+      const found = await stat(file).catch(() => undefined);
+      if (!found?.isFile()) throw new Refusal("not_found", `There is no file ${file}`);
+      const result = await connect().team.import(() => createReadStream(file), { team });
+      show(result, describeImport(result));
     });
 
   program

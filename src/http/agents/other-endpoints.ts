@@ -2,6 +2,7 @@ import { z } from "zod";
 import { versionInput } from "../../core/api/file-history.ts";
 import { pathInput, uploadView } from "../../core/api/files.ts";
 import { hookAnswer, hookEvent, hookQuery } from "../../core/api/hook.ts";
+import { importQuery, importReply } from "../../core/api/import.ts";
 import { createdKey, createKeyInput } from "../../core/api/keys.ts";
 import { changeQuery } from "../../core/api/sync.ts";
 
@@ -40,6 +41,7 @@ export const OTHER_ENDPOINTS: Endpoint[] = [
   { method: "DELETE", path: "/instructions", id: "resetInstructions", summary: "Go back to the built-in manual", output: manualSize },
   { method: "GET", path: "/audit", id: "readAudit", summary: "The audit log, oldest first", output: "application/jsonl" },
   { method: "GET", path: "/export", id: "exportTeam", summary: "All of the team's data", parameters: { team, after }, output: "application/jsonl" },
+  { method: "POST", path: "/import", id: "importTeam", summary: "Restore an export into an empty team", parameters: { team, ...importQuery.shape }, body: "application/jsonl", output: importReply },
   { method: "DELETE", path: "/team", id: "eraseTeam", summary: "Erase all of the team's data, for good", parameters: { team, confirm }, output: z.object({ team: z.string(), erased: z.boolean() }) },
   { method: "POST", path: "/teams/:team/keys", id: "createTeamKey", summary: "Make a key for an installed team, as the operator", parameters: { team: z.string() }, body: createKeyInput, output: createdKey },
   { method: "POST", path: "/hooks/claude-code", id: "answerHook", summary: "Gate a tool call of Claude Code's, or hear how it went", parameters: hookQuery.shape, body: hookEvent, output: hookAnswer },

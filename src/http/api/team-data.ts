@@ -13,6 +13,7 @@ import { type App, ask, askUnchecked, type Caller } from "../context.ts";
 import { parseJson } from "../json.ts";
 import { toStream } from "../stream.ts";
 import { teamStub } from "../team-stub.ts";
+import { passImport } from "./import.ts";
 
 /** Keeps one request under the platform's limit on subrequests. */
 const CALLS_A_REQUEST = 900;
@@ -80,6 +81,7 @@ export const teamDataRoutes = new Hono<App>()
       "cache-control": "no-store",
     });
   })
+  .post("/import", async (c) => c.json(await passImport(c, await callerOf(c))))
   .post("/teams/:team/keys", limit, async (c) =>
     Response.json(await askUnchecked(c, "createKey", parseJson(await c.req.text()), await callerOf(c))),
   )

@@ -11,7 +11,7 @@ import { underQuota } from "./quota.ts";
 import { scheduleOperations } from "./schedules.ts";
 import { taskOperations } from "./tasks.ts";
 import { teamOperations } from "./team.ts";
-import { teamDataOperations } from "./team-data.ts";
+import { importOperations, teamDataOperations } from "./team-data.ts";
 import { trustOperations } from "./trust.ts";
 
 const declared = {
@@ -22,6 +22,7 @@ const declared = {
   ...fileOperations,
   ...fileHistoryOperations,
   ...hookOperations,
+  ...importOperations,
   ...keyOperations,
   ...memoryOperations,
   ...scheduleOperations,

@@ -4,6 +4,9 @@ import { Refusal } from "../../core/refusal.ts";
 import { audit } from "../../db/audit.ts";
 import { beginErasing } from "../erase.ts";
 import { exportPage, positionSchema } from "../export.ts";
+import { importInput, importLines } from "../import/import.ts";
+import { parseStart } from "../import/records.ts";
+import { DATA_VERSION } from "../import/upgrades.ts";
 import { operation } from "./operation.ts";
 
 /** A team that is suspended keeps these, so that it can take its data and leave. */
@@ -14,7 +17,7 @@ export const teamDataOperations = {
     async (team, actor, { after }) => {
       if (after) return exportPage(team, after);
       audit(team, "team.exported", { actor: actorId(actor) });
-      const start = { type: "start", format: 1, team: team.id, at: new Date() };
+      const start = { type: "start", format: 1, version: DATA_VERSION, team: team.id, at: new Date() };
       return { lines: `${JSON.stringify(start)}\n`, next: positionSchema.parse({ store: "object" }) };
     },
   ),
@@ -32,4 +35,13 @@ export const teamDataOperations = {
       beginErasing(team, actorId(actor));
     },
   ),
+};
+
+/** All that a half imported team does, apart from being erased. */
+export const importOperations = {
+  checkImport: operation("admin", importInput.pick({ startLine: true }), (_team, _actor, { startLine }) => {
+    parseStart(startLine);
+  }),
+
+  importLines: operation("admin", importInput, importLines),
 };
