@@ -24,12 +24,12 @@ export function requireSignIn(team: TeamContext, id: string): void {
     throw new Refusal("unauthorized", "Your sign-in has ended.");
 }
 
-/** A sign-in that has ended already ends no links, so a copy of its cookie cannot keep its person out. */
-export function endSignIn(team: TeamContext, id: string, personId: string): void {
+/** With `linksOf`, that person's unused links end too, unless the cookie was a copy of one that had ended. */
+export function endSignIn(team: TeamContext, id: string, linksOf?: string): void {
   transaction(team, () => {
-    if (!releaseClaim(team, `sign-in:${id}`)) return;
-    releaseClaim(team, `signed-out:${personId}`);
-    claimOnce(team, `signed-out:${personId}`);
+    if (!releaseClaim(team, `sign-in:${id}`) || !linksOf) return;
+    releaseClaim(team, `signed-out:${linksOf}`);
+    claimOnce(team, `signed-out:${linksOf}`);
   });
 }
 

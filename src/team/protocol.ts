@@ -27,7 +27,7 @@ export interface TeamApi {
     visit?: Visit,
   ): Promise<Outcome<unknown>>;
   /** No operation, since it must work whatever Slack or the person's rights say. */
-  signOut(principal: Principal, signInId: string): Promise<void>;
+  signOut(signInId: string, linksOf?: string): Promise<void>;
   /** Returns once the event is stored and the alarm is set. False if the team does not serve that workspace. */
   receive(event: SlackEvent, workspaceId: string, origin: string): Promise<boolean>;
   /** False if the team does not serve that workspace. */

@@ -166,8 +166,8 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     }
   }
 
-  async signOut(principal: Principal, signInId: string): Promise<void> {
-    endSignIn(this.#team, signInId, principal.id);
+  async signOut(signInId: string, linksOf?: string): Promise<void> {
+    endSignIn(this.#team, signInId, linksOf);
   }
 
   async receive(event: SlackEvent, workspaceId: string, origin: string): Promise<boolean> {

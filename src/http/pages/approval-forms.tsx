@@ -119,6 +119,14 @@ const Decide: FC<Props> = ({ approval: { action, quorum }, typed }) => (
 export const Choices: FC<Props> = ({ approval, typed }) => {
   const { may, action } = approval;
   if (may.decide) return <Decide approval={approval} typed={typed} />;
+  const reason = typed?.get("reason");
+  if (reason)
+    return (
+      <Card title="Your reason, which was not recorded">
+        <Exact text={reason} />
+        <a href={`/approvals/${action.actionId}`}>See what you can do now</a>
+      </Card>
+    );
   if (action.state === "pending")
     return (
       <p class="notice warn">

@@ -34,6 +34,10 @@ export async function startSession(
   id: string,
 ): Promise<void> {
   const { settings } = c.var;
+  // Its cookie is about to be replaced, after which no one could sign it out.
+  const earlier = await readSession(c);
+  if (earlier?.visit?.signInId && earlier.visit.signInId !== id)
+    await teamStub(c.env, settings, earlier.teamId).signOut(earlier.visit.signInId);
   const who =
     principal.kind === "person" ? { person: principal.id } : { tokenMark: markOfAdminToken(settings) };
   setCookie(c, COOKIE, await signToken(settings, "session", { id, team: teamId, ...who }, SESSION_MS), {
@@ -50,7 +54,7 @@ export async function startSession(
 export async function endSession(c: Context<App>): Promise<void> {
   const caller = await readSession(c);
   if (caller?.visit?.signInId)
-    await teamStub(c.env, c.var.settings, caller.teamId).signOut(caller.principal, caller.visit.signInId);
+    await teamStub(c.env, c.var.settings, caller.teamId).signOut(caller.visit.signInId, caller.principal.id);
   deleteCookie(c, COOKIE, { prefix: cookiePrefixOf(c) });
 }
 

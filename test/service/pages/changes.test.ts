@@ -115,6 +115,15 @@ describe("of two people's changes", () => {
     expect((await actionOf(oski, id)).input).toEqual({ channel: "#ops", text: "Ships\nFriday" });
   });
 
+  test("to a decision, the late one keeps its reason", async () => {
+    const { id, path } = await submit(oski, { category: "ship" });
+    const [admin] = await twoAdmins();
+    const page = await admin.get(path);
+    await approve(oski, id);
+    const late = await admin.press(page, "Reject", { reason: "Not before the audit" });
+    expect([late.status, late.text]).toEqual([409, expect.stringContaining("Not before the audit")]);
+  });
+
   test("to a category, a stale page neither lowers the new floor nor grants", async () => {
     await submit(oski, { category: "refund", irreversibility: "reversible" });
     const [admin] = await twoAdmins();

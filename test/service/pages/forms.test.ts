@@ -194,6 +194,14 @@ describe("signing out", () => {
     expect((await copy.get("/keys")).status).toBe(303);
   });
 
+  test("leaves nothing of an earlier sign-in in the same browser", async () => {
+    const browser = await signIn(oski, "UADMIN");
+    const copy = visit(oski, browser.cookie);
+    await browser.post("/login", { token: tokenOf(await loginLink(oski, "UADMIN")) });
+    await browser.post("/logout");
+    expect((await copy.get("/keys")).status).toBe(303);
+  });
+
   test("works while Slack is down, which also loses no typed text", async () => {
     const member = await signIn(oski, "UMEMBER2");
     const copy = visit(oski, member.cookie);
@@ -260,4 +268,11 @@ test("a bad address gets a page in plain words", async () => {
     404,
     "There is no page at this address.",
   ]);
+});
+
+test("an edit that does not fit its tool is refused in plain words", async () => {
+  const { path } = await propose(oski, "slack_post_draft", { channel: "#general", text: "Hello" });
+  const admin = await signIn(oski, "UADMIN");
+  const refused = await admin.press(await admin.get(`${path}?edit`), "Save", { text: ["#general", ""] });
+  expect(noticeIn(refused.text)).toBe("Text cannot be empty.");
 });
