@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import type { FileChange } from "../core/api/file-history.ts";
 import { OSKI } from "../core/gate.ts";
 import { md5, md5Of } from "../core/hash.ts";
+import { HOME_TEAM } from "../core/ids.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { audit } from "../db/audit.ts";
@@ -9,6 +10,7 @@ import { bucketKey, perTeam, type TeamContext } from "../db/context.ts";
 import { keepVersion } from "../db/file-history.ts";
 import { listRules, renderRule } from "../db/rules.ts";
 import type { AgentContext } from "./context.ts";
+import { STOCK_MANUAL } from "./stock-manual.ts";
 
 const BASE_KEY = "instructions/base.md";
 const LEARNED_KEY = "instructions/learned.md";
@@ -19,7 +21,8 @@ const COPY_KEY = "base-manual";
 const inTurn = perTeam(() => pLimit(1));
 
 export function readBaseManual(team: AgentContext): string {
-  return team.storage.kv.get<string>(COPY_KEY) ?? team.deployment.instructions;
+  const { instructions, sharedInstructions = STOCK_MANUAL } = team.deployment;
+  return team.storage.kv.get<string>(COPY_KEY) ?? (team.id === HOME_TEAM ? instructions : sharedInstructions);
 }
 
 function requireWithinLimit(bytes: number): void {
