@@ -148,7 +148,9 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     origin: string,
     visit?: Visit,
   ): Promise<Outcome<unknown>> {
-    this.#greet(origin);
+    // Sign-in links lead to this address, so an outside agent has no say in it.
+    const isOutsider = principal.kind === "key" && principal.scope !== "admin";
+    this.#greet(isOutsider ? (this.#origin ?? origin) : origin);
     try {
       if (visit?.signInId) requireSignIn(this.#team, visit.signInId);
       checkAvailable(this.#team, name);
