@@ -29,7 +29,7 @@ export const CHANGES = new Set([
   ...words(REMOVES),
   ...words(`abort alter apply approve archive archived cancel clobber close closed
     create deploy deregister detach disable downgrade drain
-    evict exec execute expire insert kill migrate mirror move overwrite patch publish push put recreate
+    evict exec execute expire import insert kill load migrate mirror move overwrite patch publish push put recreate
     refresh reinit rename replace restore revert revoke rollback scale seed set shutdown stop sync trash trim undo
     uninstall unpublish unset update upgrade upsert write`),
 ]);
@@ -43,7 +43,7 @@ export const AFFIXES = {
 /** Options that say the same in any program, and the one spelling that a category gives them. */
 export const OPTIONS: [option: RegExp, sign: string][] = [
   [/^--?force/i, "--force"],
-  [/^--(hard|dry-run|no-clobber)$/, "$&"],
+  [/^--(hard|dry-run|no-clobber|pipe)$/, "$&"],
   [/^--?(recursive|recurse)$/i, "-r"],
   [/^--?in-?place/, "--in-place"],
   [/^--(fix|write)\b.*/, "--$1"],
@@ -57,6 +57,8 @@ export const LETTERS: [letter: RegExp, after: string[], sign: string][] = [
   [/[rR]/, [], "-r"],
   [/D/, [], "-d"],
   [/d/, words("sync rsync"), "delete"],
+  [/e/, words("mirror"), "delete"],
+  [/C/, words("update up"), "clean"],
   [/v/, words("down rm"), "-v"],
   [/a/, words("prune"), "all"],
   [/i/, words("sed gsed perl ruby yq"), "--in-place"],

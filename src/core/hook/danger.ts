@@ -7,6 +7,8 @@ const PAIRED = new Set(WIPING_PAIRS.flat(2));
 const SHORT_OPTIONS = /^-([a-zA-Z]{1,5})(\.\w+)?$/;
 const OUTPUT = /^(>\|?|&>|-[a-zA-Z]{0,4}[oO]|--out(put|file)?(-\w+)?)$/;
 const QUERY = /^\s*select\s/i;
+/** Before a `0`, each of these undoes every migration. */
+const GOES_TO_VERSION = /^(update|migrate|goto|version|-*(down-)?to|-*target)$/i;
 const FILE = /^[~./]|^[\w-]+[./][a-z]/i;
 
 /** `db:drop`, `deleteMany` and `FLUSHALL` as plain lower-case words. */
@@ -43,6 +45,7 @@ export function findSigns(texts: string[]): string[] {
       if (letter.test(letters) && (after.length === 0 || after.some((other) => seen.has(other))))
         signs.add(sign);
     }
+    if (word === "0" && GOES_TO_VERSION.test(previous)) signs.add("migrate").add("zero");
     if ((OUTPUT.test(previous) && FILE.test(word)) || /^>[~./]/.test(word)) signs.add("--output");
     if (
       (previous === ">" && !isQuery && /^[a-z$]/i.test(word)) ||

@@ -28,6 +28,9 @@ export const WIPES = [
   ["bundle exec rake db:seed", "bundle exec rake db:seed:replant"],
   ['rails runner "User.count"', 'rails runner "User.destroy_all"'],
   ["alembic upgrade head", "alembic downgrade base"],
+  ["dotnet ef database update", "dotnet ef database update 0"],
+  ["goose up-to 4", "goose down-to 0"],
+  ['lftp -c "mirror site out"', 'lftp -c "mirror -e site out"'],
   ["flyway -url=x info", "flyway -url=x clean"],
   ["python manage.py migrate", "python manage.py migrate shop zero"],
   ["python manage.py check", "python manage.py flush --noinput"],
@@ -85,6 +88,9 @@ export const WIPES = [
 ];
 
 export const OTHER_HARM = [
+  ["hg update", "hg update -C"],
+  ["redis-cli < keys.txt", "redis-cli --pipe < keys.txt"],
+  ["mix ecto.dump", "mix ecto.load"],
   ['psql app -c "insert into t values (1)"', 'psql app -c "update t set a=1"'],
   ["sqlite3 app.db .tables", 'sqlite3 app.db ".restore old.db"'],
   ["cat report.sql | mysql", "gunzip -c dump.sql.gz | mysql"],
