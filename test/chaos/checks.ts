@@ -1,7 +1,9 @@
 import { hash } from "node:crypto";
 import { type Message, visibleText } from "../../src/stand-ins/index.ts";
+import { lines } from "./check-lines.ts";
+import { edits, nos } from "./check-nos.ts";
 import { billedUsd, type Evidence } from "./evidence.ts";
-import { answerOf, nameIn, runNameOf } from "./work.ts";
+import { ANNOUNCE, answerOf, EDITED, kindOf, LOG, nameIn, postCategoryOf, runNameOf } from "./work.ts";
 
 /** The ledger rounds each call to a billionth of a dollar. */
 const ROUNDING_USD = 1e-6;
@@ -49,27 +51,34 @@ function* actions(evidence: Evidence) {
   const tasksOf = byName(evidence.tasks);
   const effects = Map.groupBy(
     [
-      ...evidence.slack.postsIn("CGENERAL").map((post) => `slack_post_draft ${nameIn(visibleText(post))}`),
-      ...evidence.paths.filter(nameIn).map((path) => `write_file ${nameIn(path)}`),
-      ...evidence.charges.map((name) => `charge ${name}`),
+      ...evidence.slack
+        .postsIn("CGENERAL")
+        .map((post) => nameIn(visibleText(post)))
+        .map((name) => `${postCategoryOf(name)} ${name}`),
+      ...evidence.files.filter(({ path }) => nameIn(path)).map(({ path }) => `write_file ${nameIn(path)}`),
+      ...evidence.charges.map(({ name }) => `charge ${name}`),
     ],
     String,
   );
   const keys = new Set<string>();
-  for (const { actionId, category, state, verdict, taskId, action } of evidence.actions) {
+  for (const { actionId, category, state, verdict, taskId, action, target } of evidence.actions) {
     const name = (taskId ? nameOfTask.get(taskId) : nameIn(action)) ?? "an unknown request";
     const key = `${category} ${name}`;
     const what = `${key} (${actionId}, ${state})`;
-    if (keys.has(key)) yield `${what} was proposed twice`;
+    // A task writes the shared file again when told to, and `lines` follows what came of that.
+    const isShared = target === LOG;
+    if (keys.has(key) && !isShared) yield `${what} was proposed twice`;
     keys.add(key);
     const runs = category === "schedule_task" ? (tasksOf.get(runNameOf(name)) ?? []) : undefined;
     const isHourly = name.startsWith("hourly");
     if (isHourly && new Set(runs.map((run) => run.createdAt.slice(0, 13))).size < runs.length)
       yield `${what} ran twice in an hour`;
     const count =
-      isHourly || !taskId ? Number(state === "succeeded") : (runs ?? effects.get(key) ?? []).length;
-    // Only a write can earn trust here: the others are external, and no one grants them.
-    const mayRun = approved.has(name) || (verdict === "auto" && category === "write_file");
+      isHourly || isShared || !taskId
+        ? Number(state === "succeeded")
+        : (runs ?? effects.get(key) ?? []).length;
+    // Only a write can earn trust here: the others are external, and only announcements are granted.
+    const mayRun = approved.has(name) || (verdict === "auto" && ["write_file", ANNOUNCE].includes(category));
     if (count > 0 && !mayRun) yield `${what} ran without release`;
     if (["pending", "released", "running"].includes(state)) yield `${what} never settled`;
     else if (state === "unknown" ? count > 1 : count !== Number(state === "succeeded"))
@@ -93,6 +102,8 @@ function* repeats({ modelCalls, evictedLives }: Evidence) {
   for (const call of modelCalls) {
     const { request, name, life } = call;
     if (!name || name.startsWith("scheduled")) continue;
+    // Each edit, and each new write of the shared file, is a new question for the supervisor.
+    if (request.isOneShot && (request.text.includes(EDITED) || kindOf(name) === "append")) continue;
     const tool = /"category":"(\w+)"/.exec(request.text)?.[1];
     const key = request.isOneShot
       ? `${name}: "${request.system.slice(0, 30)}" for ${tool}`
@@ -178,7 +189,7 @@ function* requests({ model }: Evidence) {
   yield* model.scriptErrors.map((error) => `the model's script threw: ${error}`);
 }
 
-const CHECKS = { answers, actions, repeats, cap, ledger, audit, streams, requests };
+const CHECKS = { answers, actions, nos, edits, lines, repeats, cap, ledger, audit, streams, requests };
 export type CheckName = keyof typeof CHECKS;
 
 /** The problems that each check finds. A check that finds none is left out. */

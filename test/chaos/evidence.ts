@@ -1,12 +1,18 @@
+import type { FileEntry } from "../../src/client/types.ts";
 import type { ActionView } from "../../src/core/api/actions.ts";
 import type { TaskView } from "../../src/core/api/tasks.ts";
 import type { Oski } from "../support/harness.ts";
+import type { No } from "./admin.ts";
+import { summarizeLines } from "./check-lines.ts";
+import { summarizeNos } from "./check-nos.ts";
+import type { Laptop } from "./laptop.ts";
 import type { People } from "./people.ts";
 import type { Weather } from "./weather.ts";
-import { nameIn } from "./work.ts";
+import { LOG, nameIn } from "./work.ts";
 
-type Played = Pick<People, "requests" | "submissions" | "approved" | "stoppedThreads"> &
-  Weather["seen"] & { capUsd: number; spentBeforeUsd: number[] };
+type Played = Pick<People, "requests" | "submissions" | "approved" | "stoppedThreads" | "edited"> &
+  Weather["seen"] &
+  Laptop["seen"] & { nos: No[]; capUsd: number; spentBeforeUsd: number[] };
 
 export type Evidence = Awaited<ReturnType<typeof gatherEvidence>>;
 
@@ -35,6 +41,9 @@ export async function gatherEvidence(oski: Oski, played: Played) {
     if (type === "task.created") tasks.push({ ...(await get(`/tasks/${taskId}`)), name: nameIn(data.text) });
   const actions: ActionView[] = await getPages("/actions", "actions");
   const { budget, trust } = await get("/status");
+  const files: FileEntry[] = await getPages("/files", "files");
+  const writtenTexts: string[] = [];
+  for (const { path } of files) if (nameIn(path)) writtenTexts.push(await get(`/files/${path}`));
   const spentUsd = [...played.spentBeforeUsd, budget.weekUsd];
 
   return {
@@ -48,7 +57,9 @@ export async function gatherEvidence(oski: Oski, played: Played) {
     tasks,
     actions,
     trust,
-    paths: (await getPages("/files", "files")).map(({ path }) => path) as string[],
+    files,
+    writtenTexts,
+    log: (await get(`/files/${LOG}`)) as string,
     days: played.spentBeforeUsd.map((beforeUsd, day) => ({
       ledgerUsd: spentUsd[day + 1] - beforeUsd,
       billedUsd: billedUsd(played.modelCalls.filter((call) => call.day === day)),
@@ -60,7 +71,8 @@ export function billedUsd(calls: Played["modelCalls"]): number {
   return calls.reduce((sum, { request }) => sum + request.costUsd, 0);
 }
 
-export function summarize({ requests, tasks, actions, audit, days, capUsd, ...seen }: Evidence) {
+export function summarize(evidence: Evidence) {
+  const { requests, tasks, actions, audit, days, capUsd, ...seen } = evidence;
   const countStates = (items: { state: string }[]) =>
     Object.fromEntries(
       [...Map.groupBy(items, ({ state }) => state)].map(([state, all]) => [state, all.length]),
@@ -73,6 +85,8 @@ export function summarize({ requests, tasks, actions, audit, days, capUsd, ...se
     whyActionsFailed: [
       ...new Set(actions.filter(({ state }) => state === "failed").map(({ result }) => result)),
     ],
+    ...summarizeNos(evidence),
+    lines: summarizeLines(evidence),
     kills: seen.kills,
     killsInMidCall: seen.ambushes,
     evictions: seen.evictedLives.size,

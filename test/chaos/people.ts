@@ -1,10 +1,14 @@
 import { buttonsOf, type Message, visibleText } from "../../src/stand-ins/index.ts";
 import type { MessageRef } from "../../src/stand-ins/slack/workspace.ts";
 import type { Oski } from "../support/harness.ts";
+import { playAdmin } from "./admin.ts";
 import { type Dice, diceFor } from "./dice.ts";
-import { KINDS, type Kind, nameIn, nameOf } from "./work.ts";
+import type { Laptop } from "./laptop.ts";
+import { EDITED, KINDS, type Kind, kindOf, nameIn, nameOf } from "./work.ts";
 
 const SLACK_RETRIES = 3;
+/** Their point is what happens after the approval, so nothing else is done to them. */
+const ALWAYS_APPROVED: Kind[] = ["paused", "revoked", "stopped", "regretted", "edited", "append"];
 
 export interface Request {
   name: string;
@@ -16,13 +20,15 @@ export interface Request {
 export type People = ReturnType<typeof playPeople>;
 
 /** The team and its outside agents. They know only what Slack shows and the API says. */
-export function playPeople(oski: Oski, seed: string, agentKey: string) {
+export function playPeople(oski: Oski, seed: string, agentKey: string, laptop: Laptop) {
   const { slack } = oski;
   const requests: Request[] = [];
   /** Every action id that the API gave for each submission. */
   const submissions = new Map<string, Set<string>>();
-  /** The requests for which someone tried to approve an action. */
-  const approved = new Set<string>();
+  /** The requests for which someone tried to approve an action, and when they first did. */
+  const approved = new Map<string, number>();
+  /** The category and the request of each edit that Oski acknowledged. */
+  const edited = new Set<string>();
   const stoppedThreads = new Set<string>();
   /** The cards that someone answered with `send it`. Nothing else will decide them. */
   const typedAt = new Set<Message>();
@@ -30,16 +36,31 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
   /** Steps to take, or to take again, at the next chance. Each says whether it is done. */
   let steps: (() => Promise<boolean>)[] = [];
 
+  const admin = playAdmin(oski, (name) =>
+    stoppedThreads.add(requests.find((request) => request.name === name).message.ts),
+  );
+  let syncs = 0;
+
+  function approving(name: string) {
+    if (!approved.has(name)) approved.set(name, Date.now());
+  }
+
   function begin(step: () => Promise<boolean>) {
     const done = step().then((isDone) => {
       underway.delete(done);
       if (!isDone) steps.push(step);
     });
     underway.add(done);
+    return done;
+  }
+
+  function syncLine() {
+    const line = `Sync ${++syncs} was here.`;
+    return begin(() => laptop.addLine(line));
   }
 
   /** Undefined if Oski is down or in trouble, when a client would try again. */
-  async function call(method: string, route: string, body: object, key?: string) {
+  async function call(method: string, route: string, body?: object, key?: string) {
     const reply = await oski.api(method, route, body, key).catch(() => undefined);
     return reply && reply.status < 500 ? reply : undefined;
   }
@@ -56,7 +77,7 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
     }
   }
 
-  function askInSlack(request: Request, dice: Dice) {
+  function askInSlack(request: Request, dice: Dice, isScripted: boolean) {
     const place = dice.chance(0.15) ? { channel: "DMEMBER" } : {};
     // Now and then in the thread of the last request, while that is still being answered.
     const thread = requests.at(-2)?.message;
@@ -66,7 +87,7 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
     deliver(said.events, dice, () => {
       request.isAcknowledged = true;
     });
-    if (request.name.startsWith("costly") || !dice.chance(0.05)) return;
+    if (isScripted || !dice.chance(0.05)) return;
     steps.push(async () => {
       stoppedThreads.add(said.threadTs ?? said.ts);
       if (dice.chance(0.5)) await slack.pressStop(said);
@@ -101,34 +122,55 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
       for (const reply of submitted) if (reply) ids.add(reply.body.actionId);
       if (!submitted[0]) return false;
       const path = `/actions/${submitted[0].body.actionId}`;
-      if (decision === "approve") approved.add(name);
+      if (decision === "approve") approving(name);
       if (!(await call("POST", `${path}/decision`, { decision }))) return false;
       return (await twice(`${path}/outcome`, { success: true })).every(Boolean);
     });
   }
 
+  /** Rewords the action. Resolves to whether it is reworded now. */
+  async function edit(actionId: string, name: string) {
+    const shown = await call("GET", `/actions/${actionId}`);
+    if (shown?.status !== 200) return false;
+    const { version, input, category } = shown.body;
+    if (version > 1) return true;
+    const field = category === "write_file" ? "content" : "text";
+    const change = { version, input: { ...input, [field]: `${input[field]} ${EDITED}` } };
+    if ((await call("POST", `/actions/${actionId}/edit`, change))?.status !== 200) return false;
+    edited.add(`${category} ${name}`);
+    return true;
+  }
+
   /** What a request's cards get is fixed by its name, however often they are looked at. */
   async function decide(card: Message, name: string) {
-    const how = diceFor(seed, name, "decision").pick([
-      "click",
-      "click",
-      "click twice",
-      "type",
-      "reject",
-      "reject",
-      "both",
-    ]);
-    const reject = () =>
-      call("POST", `/actions/${/a_\w{10}/.exec(visibleText(card))?.[0]}/decision`, { decision: "reject" });
+    const actionId = /a_\w{10}/.exec(visibleText(card))?.[0];
+    const asShown = structuredClone(card);
+    // The click comes from the card as it was. If that was before the edit, it must release nothing.
+    if (kindOf(name) === "edited" && !(await edit(actionId, name))) return;
+    const how = ALWAYS_APPROVED.includes(kindOf(name))
+      ? "click"
+      : diceFor(seed, name, "decision").pick([
+          "click",
+          "click",
+          "click twice",
+          "type",
+          "reject",
+          "reject",
+          "both",
+        ]);
+    async function reject() {
+      const shown = await call("GET", `/actions/${actionId}`);
+      if (shown?.status === 200) await admin.reject(name, shown.body.category, actionId);
+    }
     if (how === "reject") return reject();
-    approved.add(name);
+    approving(name);
     if (how === "type" && !name.startsWith("both")) {
       if (typedAt.has(card)) return;
       typedAt.add(card);
       const [event] = slack.write("send it", { thread: card }).events;
       return begin(async () => (await slack.deliver(event)).status === 200);
     }
-    const click = (user: string) => slack.click(card, "Approve", user);
+    const click = (user: string) => slack.click(asShown, "Approve", user);
     return Promise.all([
       click("UMEMBER"),
       how === "click twice" && click("UMEMBER"),
@@ -145,6 +187,9 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
     submissions,
     approved,
     stoppedThreads,
+    edited,
+    admin,
+    syncLine,
 
     ask(kind?: Kind) {
       const number = requests.length;
@@ -153,7 +198,8 @@ export function playPeople(oski: Oski, seed: string, agentKey: string) {
       const request = { name, isAcknowledged: false };
       requests.push(request);
       if (/^(plain|reading|costly)/.test(name) && dice.chance(0.15)) askOverRest(request);
-      else askInSlack(request, dice);
+      else askInSlack(request, dice, kind !== undefined);
+      if (!kind && dice.chance(0.04)) syncLine();
       if (dice.chance(0.1)) actAsOutsideAgent(nameOf("outside", number), dice);
     },
 

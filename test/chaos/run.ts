@@ -4,9 +4,10 @@ import type { Build } from "../support/build.ts";
 import { launchOski, type Oski } from "../support/harness.ts";
 import { diceFor } from "./dice.ts";
 import { gatherEvidence } from "./evidence.ts";
+import { startLaptop } from "./laptop.ts";
 import { type People, playPeople } from "./people.ts";
 import { AMBUSHES, type Moment, startWeather, type Weather } from "./weather.ts";
-import { COSTLY_USD, FILES, MAX_OUTPUT_TOKENS } from "./work.ts";
+import { ANNOUNCEMENTS, COSTLY_USD, FILES, type Kind, MAX_OUTPUT_TOKENS } from "./work.ts";
 
 export const ENTRY = "test/chaos/worker.ts";
 
@@ -57,6 +58,7 @@ class Run {
     seen.life++;
     seen.kills++;
     seen.day += Number(startsNewDay);
+    seen.startedAt.push(Date.now());
     await this.#oski.restart();
     this.#death = undefined;
     if (!startsNewDay) return;
@@ -91,10 +93,31 @@ class Run {
     }
   }
 
+  /** Each no, an edit and a clash over the file, with no other faults, so that even the shortest run has them all. */
+  async playCalmScenes() {
+    const scenes: Kind[][] = [
+      ["paused"],
+      ["revoked"],
+      ["stopped", "regretted", "edited", "append", "append"],
+    ];
+    for (const kinds of scenes) {
+      await this.#people.admin.allow();
+      for (const kind of kinds) this.#people.ask(kind);
+      await this.#people.finish();
+      await this.#oski.idle(5 * MINUTE_MS);
+      for (let passes = 0; passes < MAX_DRAIN_PASSES; passes++) if (!(await this.#pass())) break;
+    }
+    await this.#people.syncLine();
+  }
+
   /** Work in bad weather, and then more work with an ambush set. */
   async playRound(tasks: number, moment: Moment, evicts: boolean) {
     await this.#weather.change();
     this.#people.tryAgain();
+    // The last round's pause or revoke still stands as the new process takes up what was cut off.
+    await this.#watch();
+    await this.#people.admin.allow();
+    this.#people.ask(this.#dice.pick(ANNOUNCEMENTS));
     await this.#ask(Math.ceil(tasks * 0.8));
     if (evicts) await this.#evict();
     await this.#oski.advanceClock(2 * SECOND_MS);
@@ -164,10 +187,16 @@ export async function playRun(build: Build, { seed, tasks, kills, onProgress }: 
     files: FILES,
     settings: { OSKI_DAILY_USD_CAP: String(capUsd), OSKI_MAX_OUTPUT_TOKENS: String(MAX_OUTPUT_TOKENS) },
   });
-  const weather = await startWeather(oski, seed);
+  const started: { stop(): Promise<unknown> }[] = [oski];
   try {
-    const people = playPeople(oski, seed, (await oski.api("POST", "/keys", { name: "deployer" })).body.key);
+    const laptop = await startLaptop(oski);
+    started.push(laptop);
+    const { key } = (await oski.api("POST", "/keys", { name: "deployer" })).body;
+    const people = playPeople(oski, seed, key, laptop);
+    const weather = await startWeather(oski, seed, people);
+    started.push(weather);
     const run = new Run(oski, weather, people, seed);
+    await run.playCalmScenes();
     const moments = Object.keys(AMBUSHES) as Moment[];
     const roundsADay = Math.ceil(kills / FAULTY_DAYS);
     for (let round = 1; round <= kills; round++) {
@@ -179,8 +208,15 @@ export async function playRun(build: Build, { seed, tasks, kills, onProgress }: 
     }
     await run.drain();
     const { spentBeforeUsd } = run;
-    return await gatherEvidence(oski, { ...people, ...weather.seen, capUsd, spentBeforeUsd });
+    return await gatherEvidence(oski, {
+      ...people,
+      ...weather.seen,
+      ...laptop.seen,
+      nos: people.admin.nos,
+      capUsd,
+      spentBeforeUsd,
+    });
   } finally {
-    await Promise.all([oski.stop(), weather.stop()]);
+    await Promise.all(started.map((part) => part.stop()));
   }
 }

@@ -9,10 +9,11 @@ import {
   verdict,
 } from "../../src/stand-ins/index.ts";
 import { listen } from "../../src/stand-ins/server.ts";
-import type { Fault } from "../../src/stand-ins/slack/web-api.ts";
+import type { Call, Fault } from "../../src/stand-ins/slack/web-api.ts";
 import type { Oski } from "../support/harness.ts";
 import { diceFor } from "./dice.ts";
-import { type Kind, nameIn, replyTo } from "./work.ts";
+import type { People } from "./people.ts";
+import { isAnnouncement, type Kind, kindOf, nameIn, replyTo } from "./work.ts";
 
 /** The moments at which a kill hurts most, each with a kind of request that leads there. */
 export const AMBUSHES = {
@@ -35,6 +36,17 @@ export interface ModelCall {
   /** Rises with each kill and eviction. */
   life: number;
   day: number;
+  at: number;
+}
+
+/** One call that would post a draft. */
+interface PostTry {
+  call: Call;
+  name: string;
+  life: number;
+  at: number;
+  /** Slack did not answer before this. */
+  answeredAt: number;
 }
 
 const SLACK_FAULTS: Fault[] = [
@@ -45,6 +57,7 @@ const SLACK_FAULTS: Fault[] = [
   { drop: "after" },
   { drop: "after" },
 ];
+const RATE_LIMIT: Fault = { status: 429, retryAfterSeconds: 2 };
 const MODEL_FAULTS = [
   httpError(529),
   httpError(500),
@@ -58,7 +71,7 @@ const STORAGE_FAULTS = [{ times: 3 }, { times: 3, afterEffect: true }, { times: 
 export type Weather = Awaited<ReturnType<typeof startWeather>>;
 
 /** Scripts the stand-ins, makes them misbehave, and keeps what they saw. */
-export async function startWeather(oski: Oski, seed: string) {
+export async function startWeather(oski: Oski, seed: string, people: People) {
   const dice = diceFor(seed, "weather");
   const stalls = new Set<Promise<unknown>>();
   let shares = { slack: 0, model: 0 };
@@ -72,9 +85,14 @@ export async function startWeather(oski: Oski, seed: string) {
     ambushes: 0,
     lastCallAt: 0,
     modelCalls: [] as ModelCall[],
-    /** The name of each request that the `charge` tool acted for. */
-    charges: [] as string[],
+    /** Each time that the `charge` tool acted, and the request that it acted for. */
+    charges: [] as { name: string; at: number }[],
+    postTries: [] as PostTry[],
+    /** For each new process, a moment between the death of the last one and its start. */
+    startedAt: [] as number[],
   };
+
+  const isCalm = () => shares.slack === 0;
 
   /** If an ambush waits for this moment, kills the runtime and resolves when it is dead. */
   function reach(moment: string): Promise<void> | undefined {
@@ -86,8 +104,8 @@ export async function startWeather(oski: Oski, seed: string) {
     return kill();
   }
 
-  function stall(): Promise<unknown> {
-    const pause = sleep(dice.between(20, 200)).then(() => stalls.delete(pause));
+  function stall(until: Promise<unknown> = sleep(dice.between(20, 200))): Promise<unknown> {
+    const pause = until.then(() => stalls.delete(pause));
     stalls.add(pause);
     return pause;
   }
@@ -99,33 +117,60 @@ export async function startWeather(oski: Oski, seed: string) {
   }
 
   async function answer(request: ModelRequest, name: string | undefined, reply: Reply): Promise<Reply> {
-    seen.modelCalls.push({ request, name, life: seen.life, day: seen.day });
+    seen.modelCalls.push({ request, name, life: seen.life, day: seen.day, at: Date.now() });
     await reach(request.isOneShot ? "supervisor" : request.turn > 1 ? "model, later turn" : "model");
     if (strikes(shares.model)) return dice.pick(MODEL_FAULTS);
     if (strikes(shares.model / 4)) await stall();
+    // Between the task's read and its write.
+    const isAboutToWrite = name && kindOf(name) === "append" && request.turn === 2;
+    if (isAboutToWrite && (isCalm() || dice.chance(0.3))) await people.syncLine();
     if (!request.isOneShot) setImmediate(() => reach("model, reply sent"));
     return reply;
   }
 
   const till = await listen(async ({ url, response }) => {
-    seen.charges.push(url.pathname.slice(1));
+    seen.charges.push({ name: url.pathname.slice(1), at: Date.now() });
     await reach("charge");
     response.end("Charged.");
   });
   oski.model.script = (request) => {
     const name = nameIn(request.text.split("<request>").at(-1));
     const world = { now: oski.now(), tillUrl: till.url };
-    return answer(request, name, name ? replyTo(name, request.turn, world) : say("Noted."));
+    return answer(request, name, name ? replyTo(name, request, world) : say("Noted."));
   };
-  oski.model.oneShot = (request) =>
-    answer(request, nameIn(request.text), verdict(dice.chance(0.2) ? { verdict: "supervised" } : {}));
-  oski.slack.fail("*", ({ method, args }) => {
-    const isDraft = method === "chat.postMessage" && args.channel === "CGENERAL";
-    const death = reach(isDraft ? "draft posted" : method);
+  oski.model.oneShot = (request) => {
+    const name = nameIn(request.text);
+    const isUnsure = !isAnnouncement(name ?? "") && dice.chance(0.2);
+    return answer(request, name, verdict(isUnsure ? { verdict: "supervised" } : {}));
+  };
+
+  function slackFault(moment: string): Fault | undefined {
+    const death = reach(moment);
     if (death) return { stall: death, drop: "after" };
     if (strikes(shares.slack)) return dice.pick(SLACK_FAULTS);
     return strikes(shares.slack / 2) ? { stall: stall() } : undefined;
-  });
+  }
+
+  /** A first try that is to meet a no fails: either once Oski has acknowledged the no, or just before it is said. */
+  function postFault(call: Call): Fault | undefined {
+    const [name, at] = [nameIn(call.args.text), Date.now()];
+    const isFirst = !seen.postTries.some((other) => other.name === name);
+    const tried = { call, name, life: seen.life, at, answeredAt: at };
+    seen.postTries.push(tried);
+    const no =
+      isFirst && people.admin.interrupt(name, /a_\w{10}/.exec(JSON.stringify(call.args.metadata))[0]);
+    if (!no) return slackFault("draft posted");
+    const said = stall(no);
+    if (!isCalm() && dice.chance(0.4)) return { ...RATE_LIMIT, retryAfterSeconds: 20 };
+    const fault = isCalm() ? RATE_LIMIT : dice.pick(SLACK_FAULTS);
+    return { ...fault, stall: said.then(() => Object.assign(tried, { answeredAt: Date.now() })) };
+  }
+
+  oski.slack.fail("*", (call) =>
+    call.method === "chat.postMessage" && call.args.channel === "CGENERAL"
+      ? postFault(call)
+      : slackFault(call.method),
+  );
 
   return {
     seen,

@@ -1,13 +1,23 @@
 import { MINUTE_MS } from "../../src/core/time.ts";
-import { callTool, callTools, type Reply, say } from "../../src/stand-ins/index.ts";
+import { callTool, callTools, type ModelRequest, type Reply, say } from "../../src/stand-ins/index.ts";
 
-export const FILES = { "TODO.md": "- renew the domain\n- rotate the keys\n" };
+/** The file to which tasks and a sync both add lines. */
+export const LOG = "notes/log.md";
+export const FILES = { "TODO.md": "- renew the domain\n- rotate the keys\n", [LOG]: "# Log\n" };
+/** What a person adds when they edit an action. */
+export const EDITED = "(reworded)";
+/** The tool that posts under a grant. */
+export const ANNOUNCE = "announce";
+/** Unattended posts, each named after the no that meets its first try. */
+export const ANNOUNCEMENTS = ["paused", "revoked", "stopped"] as const;
+/** A task has ten model calls. */
+const LAST_TURN = 8;
 export const MAX_OUTPUT_TOKENS = 8192;
 /** The least that one `costly` request is billed. */
 export const COSTLY_USD = 0.004;
 
 const SHARES = {
-  plain: 46,
+  plain: 36,
   streamed: 5,
   long: 3,
   reading: 16,
@@ -17,6 +27,13 @@ const SHARES = {
   both: 3,
   schedule: 4,
   hourly: 1,
+  paused: 1,
+  revoked: 1,
+  stopped: 1,
+  /** A draft that is approved, and then stopped. */
+  regretted: 2,
+  edited: 2,
+  append: 3,
 };
 export type Kind = keyof typeof SHARES | "costly" | "scheduled";
 export const KINDS = Object.entries(SHARES).flatMap(([kind, share]) => Array<Kind>(share).fill(kind as Kind));
@@ -30,18 +47,40 @@ export const nameOf = (kind: Kind | "outside", number: number) => `${kind}-${num
 export const kindOf = (name: string) => name.split("-")[0] as Kind;
 export const runNameOf = (name: string) => name.replace(/^[a-z]+/, "scheduled");
 
+export const isAnnouncement = (name: string) => ANNOUNCEMENTS.some((kind) => kind === kindOf(name));
+export const postCategoryOf = (name: string) => (isAnnouncement(name) ? ANNOUNCE : "slack_post_draft");
+
+/** It holds no name, or every later write of the file would be traced to this request. */
+export const lineOf = (name: string) => `Task ${/\d+/.exec(name)[0]} was here.`;
+export const withLine = (text: string, line: string) =>
+  text.split("\n").includes(line) ? text : `${text.trimEnd()}\n${line}\n`;
+
+type ToolResult = ModelRequest["toolResults"][number];
+
+export const isToldToReadAgain = ({ name, isError, text }: ToolResult) =>
+  name === "write_file" && isError && /Read (all of )?it again/.test(text);
+
+/** Reads the file, adds a line and writes it back. It reads again only when it is told to. */
+function appendLine(name: string, { turn, toolResults: [last] }: ModelRequest): Reply | undefined {
+  if (turn >= LAST_TURN) return undefined;
+  if (!last || isToldToReadAgain(last)) return callTool("read_file", { file_path: LOG });
+  const text = last.name === "read_file" && /<file[^>]*>\n?(.*)<\/file>/s.exec(last.text)?.[1];
+  return text ? callTool("write_file", { file_path: LOG, content: withLine(text, lineOf(name)) }) : undefined;
+}
+
 export function answerOf(name: string): string {
   const words = { long: 4500, streamed: 25 }[kindOf(name)] ?? 3;
   return `Answer to ${name}: ${Array.from({ length: words }, (_, index) => `w${index}`).join(" ")}`;
 }
 
 /** What the model says when nothing goes wrong. */
-export function replyTo(name: string, turn: number, world: { now: number; tillUrl: string }): Reply {
-  const draft = ["slack_post_draft", { channel: "#general", text: `Draft of ${name}` }] as const;
+export function replyTo(name: string, request: ModelRequest, world: { now: number; tillUrl: string }): Reply {
+  const draft = [postCategoryOf(name), { channel: "#general", text: `Draft of ${name}` }] as const;
   const write = ["write_file", { file_path: `out/${name}.md`, content: name }] as const;
   const schedule = (when: object) =>
     callTool("schedule_task", { text: runNameOf(name), channel: "CSECRET", ...when });
   const answer = answerOf(name);
+  if (kindOf(name) === "append") return appendLine(name, request) ?? say(answer);
   const turns = {
     streamed: [say(answer, { overMs: 160 })],
     long: [say(inTwoHalves(answer))],
@@ -51,13 +90,18 @@ export function replyTo(name: string, turn: number, world: { now: number; tillUr
       callTool("read_file", { file_path: "TODO.md" }),
     ],
     draft: [callTool(...draft)],
+    paused: [callTool(...draft)],
+    revoked: [callTool(...draft)],
+    stopped: [callTool(...draft)],
+    regretted: [callTool(...draft)],
+    edited: [callTools([...write], [...draft])],
     write: [callTool(...write)],
     charge: [callTool("charge", { url: `${world.tillUrl}/${name}` })],
     both: [callTools([...write], [...draft])],
     schedule: [schedule({ at: new Date(world.now + 2 * MINUTE_MS).toISOString().slice(0, 16) })],
     hourly: [schedule({ cron: "0 * * * *" })],
   };
-  return turns[kindOf(name)]?.[turn - 1] ?? say(answer);
+  return turns[kindOf(name)]?.[request.turn - 1] ?? say(answer);
 }
 
 /** The pause is long enough for Oski to open a stream with the first words. */

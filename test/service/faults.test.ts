@@ -6,7 +6,7 @@ import { ENTRY, playRun } from "../chaos/run.ts";
 import { buildWorker } from "../support/build.ts";
 import { gate, say, shareOski, startOski, until, visibleText } from "../support/index.ts";
 
-test("a short fault run loses nothing, repeats nothing and keeps to the cap", {
+test("a short fault run loses nothing, repeats nothing, heeds every no and keeps to the cap", {
   timeout: 180_000,
 }, async () => {
   const build = await buildWorker(inject("scratch"), ENTRY);
@@ -17,6 +17,9 @@ test("a short fault run loses nothing, repeats nothing and keeps to the cap", {
   expect(summary.tasks.done).toBeGreaterThan(summary.requests / 2);
   expect(summary.actions.succeeded).toBeGreaterThan(0);
   expect(summary.waitsForBudget).toBeGreaterThan(0);
+  const { nosBetweenTries, editsThatTookEffect, lines } = summary;
+  for (const [situation, count] of Object.entries({ ...nosBetweenTries, editsThatTookEffect, ...lines }))
+    expect(count, situation).toBeGreaterThan(0);
 });
 
 test("every mutation still finds the code that it breaks", async () => {
