@@ -28,7 +28,7 @@ function* answers(evidence: Evidence) {
       if (!message || !ENDED.includes(state)) continue;
       const posts = (postsOf.get(id) ?? []).filter((post) => post.threadTs === threadTs);
       const shown = posts.map(visibleText).join("");
-      if (squeeze(shown.replace(new RegExp(`${id} · \\S+$`), "")) !== squeeze(reply ?? "nothing"))
+      if (squeeze(shown.replace(new RegExp(`${id} · .+$`), "")) !== squeeze(reply ?? "nothing"))
         yield `${name} (${id}) shows ${posts.length} messages that are not its one reply: ${shown.slice(0, 200)}`;
     }
   }

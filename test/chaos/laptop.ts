@@ -9,10 +9,11 @@ import { Transport } from "../../src/client/transport.ts";
 import { ADMIN_TOKEN, type Oski } from "../support/harness.ts";
 import { FILES, LOG, withLine } from "./work.ts";
 
+export type Sync = typeof syncFolder;
 export type Laptop = Awaited<ReturnType<typeof startLaptop>>;
 
 /** Someone who keeps a copy of the shared file, adds lines to it, and syncs it with the CLI's code. */
-export async function startLaptop(oski: Oski) {
+export async function startLaptop(oski: Oski, runSync: Sync = syncFolder) {
   const folder = await mkdtemp(path.join(tmpdir(), "oski-laptop-"));
   const copy = path.join(folder, path.basename(LOG));
   const files = new Files(new Transport({ url: oski.url, key: ADMIN_TOKEN, retries: 1 }));
@@ -25,7 +26,7 @@ export async function startLaptop(oski: Oski) {
 
   /** Resolves to whether the sync said that Oski has this copy. */
   async function sync() {
-    const report = await syncFolder(files, folder, { to: path.dirname(LOG), source: "laptop" });
+    const report = await runSync(files, folder, { to: path.dirname(LOG), source: "laptop" });
     seen.syncConflicts.push(...report.conflicts.map(({ reason }) => reason));
     return report.uploaded.length + report.unchanged === 1;
   }

@@ -1,8 +1,9 @@
 import { cp, mkdtemp, readFile, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { type Build, buildWorker, ROOT } from "../support/build.ts";
+import { pathToFileURL } from "node:url";
+import { buildWorker, ROOT } from "../support/build.ts";
 import type { CheckName } from "./checks.ts";
-import { ENTRY } from "./run.ts";
+import { ENTRY, type Product } from "./run.ts";
 
 export interface Mutation {
   what: string;
@@ -77,6 +78,13 @@ export const MUTATIONS: Mutation[] = [
     to: "files.write(file_path, content, (await files.current(file_path)).version)",
   },
   {
+    what: "syncs a stale copy over a task's change",
+    trips: "lines",
+    file: "src/cli/sync/compare.ts",
+    from: "return oski === synced ? {",
+    to: "return true ? {",
+  },
+  {
     what: "starts a task over after a kill",
     trips: "repeats",
     file: "src/agent/conversation.ts",
@@ -101,8 +109,8 @@ export const MUTATIONS: Mutation[] = [
     what: "drops audit rows that D1 refused",
     trips: "audit",
     file: "src/db/audit.ts",
-    from: ".bind(batch)));",
-    to: ".bind(batch))).catch(() => {});",
+    from: ".bind(batch)),\n  );",
+    to: ".bind(batch))).catch(() => [{ meta: { changes: rows.length } }]);",
   },
   {
     what: "never looks for a stream whose ts was lost",
@@ -139,10 +147,11 @@ export async function mutate({ file, from, to }: Mutation): Promise<string> {
 }
 
 /** Builds from a copy under `scratch`, so the project's own files are never changed. */
-export async function buildMutant(scratch: string, mutation: Mutation): Promise<Build> {
+export async function buildMutant(scratch: string, mutation: Mutation): Promise<Product> {
   const copy = await mkdtemp(path.join(scratch, "mutant-"));
   for (const name of SOURCES) await cp(path.join(ROOT, name), path.join(copy, name), { recursive: true });
   await symlink(path.join(ROOT, "node_modules"), path.join(copy, "node_modules"));
   await writeFile(path.join(copy, mutation.file), await mutate(mutation));
-  return buildWorker(scratch, ENTRY, copy);
+  const { syncFolder } = await import(pathToFileURL(path.join(copy, "src/cli/sync/index.ts")).href);
+  return { ...(await buildWorker(scratch, ENTRY, copy)), syncFolder };
 }

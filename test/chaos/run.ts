@@ -4,12 +4,15 @@ import type { Build } from "../support/build.ts";
 import { launchOski, type Oski } from "../support/harness.ts";
 import { diceFor } from "./dice.ts";
 import { gatherEvidence } from "./evidence.ts";
-import { startLaptop } from "./laptop.ts";
+import { type Sync, startLaptop } from "./laptop.ts";
 import { type People, playPeople } from "./people.ts";
 import { AMBUSHES, type Moment, startWeather, type Weather } from "./weather.ts";
 import { ANNOUNCEMENTS, COSTLY_USD, FILES, type Kind, MAX_OUTPUT_TOKENS } from "./work.ts";
 
 export const ENTRY = "test/chaos/worker.ts";
+
+/** The Worker, and the CLI's sync if it is not to be this checkout's. */
+export type Product = Build & { syncFolder?: Sync };
 
 export interface Plan {
   seed: string;
@@ -180,7 +183,7 @@ class Run {
 }
 
 /** Plays a run to its end, and returns what can be seen of it from outside. */
-export async function playRun(build: Build, { seed, tasks, kills, onProgress }: Plan) {
+export async function playRun(build: Product, { seed, tasks, kills, onProgress }: Plan) {
   const capUsd = Math.max(0.12, tasks * CAP_USD_PER_TASK);
   const oski = await launchOski(build, {
     clock: "2027-03-01T00:50:00Z",
@@ -189,7 +192,7 @@ export async function playRun(build: Build, { seed, tasks, kills, onProgress }: 
   });
   const started: { stop(): Promise<unknown> }[] = [oski];
   try {
-    const laptop = await startLaptop(oski);
+    const laptop = await startLaptop(oski, build.syncFolder);
     started.push(laptop);
     const { key } = (await oski.api("POST", "/keys", { name: "deployer" })).body;
     const people = playPeople(oski, seed, key, laptop);
