@@ -32,7 +32,7 @@ const EditField: FC<Field & { typed?: string; shownMark?: string }> = ({ name, t
       {shownMark && markOf(text) !== shownMark && (
         <div class="notice warn tight">
           <p>
-            Someone has since changed {name}
+            Someone has since changed “{name}”
             {own === undefined ? "." : " to this. Saving replaces it with yours, below."}
           </p>
           {own !== undefined && <Exact text={text} />}

@@ -1,7 +1,7 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { Viewer } from "../../team/operations/console-page.ts";
-import { FormOwner, Press } from "./form.tsx";
+import { FormOwner } from "./form.tsx";
 import type { Feedback } from "./page.ts";
 import { STYLE } from "./style.ts";
 
@@ -35,13 +35,12 @@ const Document: FC<PropsWithChildren<{ title: string }>> = ({ title, children })
   </html>
 );
 
-const Notices: FC<Feedback> = ({ done, undo, problem }) => (
+const Notices: FC<Feedback> = ({ done, problem }) => (
   <>
     {done && (
-      <div class="notice good row" role="status">
-        <p>{done}</p>
-        {undo && <Press {...undo} label="Undo" class="small" />}
-      </div>
+      <p class="notice good" role="status">
+        {done}
+      </p>
     )}
     {problem && (
       <p class="notice bad" role="alert">

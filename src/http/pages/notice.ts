@@ -12,8 +12,8 @@ const NOTICE_MS = MINUTE_MS;
 const noticeSchema = z.object({
   /** What the person did, in the past tense: someone else may have changed it again since. */
   done: z.string().optional(),
-  /** A form of the same page that takes it back. */
-  undo: z.object({ intent: z.string(), values: z.record(z.string(), z.number()) }).optional(),
+  /** In place of `done`, for a row that the page's `restore` form can bring back. */
+  removed: z.object({ number: z.number(), done: z.string() }).optional(),
 });
 const noticeClaims = z.object({ notice: noticeSchema, path: z.string(), signInId: z.string() });
 

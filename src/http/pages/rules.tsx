@@ -5,6 +5,7 @@ import { Form, Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, numberOf, textOf } from "./page.ts";
 import { Card, Empty, Input, Item, List, Time } from "./parts.tsx";
+import { withRemovedRow } from "./removed-row.tsx";
 import { Exact, reveal } from "./text.tsx";
 
 export const rulesPage = definePage("/rules", {
@@ -28,7 +29,7 @@ export const rulesPage = definePage("/rules", {
         lead="What the team has taught Oski. Every new task follows these."
       >
         <Card>
-          <List items={items}>
+          <List items={withRemovedRow(items, rules, feedback)}>
             <Empty title="No rules yet">Add one below, or say “learn: …” to Oski in Slack.</Empty>
           </List>
         </Card>
@@ -66,10 +67,7 @@ export const rulesPage = definePage("/rules", {
     },
     async forget(c, form) {
       const { number, rule } = await ask(c, "forgetRule", { number: numberOf(form, "number") });
-      return {
-        done: `You had Oski forget rule ${number}: “${oneLine(rule, 120)}”`,
-        undo: { intent: "restore", values: { number } },
-      };
+      return { removed: { number, done: `You had Oski forget rule ${number}: “${oneLine(rule, 120)}”` } };
     },
     async restore(c, form) {
       const { number, rule } = await ask(c, "restoreRule", { number: numberOf(form, "number") });

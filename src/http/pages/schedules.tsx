@@ -5,6 +5,7 @@ import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { definePage, numberOf, textOf } from "./page.ts";
 import { Card, Empty, Item, List, Time } from "./parts.tsx";
+import { withRemovedRow } from "./removed-row.tsx";
 
 const NAME_LENGTH = 120;
 
@@ -51,7 +52,7 @@ export const schedulesPage = definePage("/schedules", {
         lead="Tasks that Oski starts by itself."
       >
         <Card>
-          <List items={items}>
+          <List items={withRemovedRow(items, schedules, feedback)}>
             <Empty title="Nothing is scheduled">
               <a href="/">Ask Oski</a>, as in “every Monday at 9, summarise TODO.md in #ops”.
             </Empty>
@@ -64,8 +65,10 @@ export const schedulesPage = definePage("/schedules", {
     async remove(c, form) {
       const { number } = await ask(c, "unschedule", { number: numberOf(form, "number") });
       return {
-        done: `You removed schedule ${number}: “${oneLine(textOf(form, "name"), NAME_LENGTH)}”`,
-        undo: { intent: "restore", values: { number } },
+        removed: {
+          number,
+          done: `You removed schedule ${number}: “${oneLine(textOf(form, "name"), NAME_LENGTH)}”`,
+        },
       };
     },
     async restore(c, form) {

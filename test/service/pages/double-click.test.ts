@@ -17,13 +17,19 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     return page;
   }
 
-  test("no button takes a click in the moment after a form, and Undo works after it", async () => {
+  test("a removal leaves no button under the pointer, none takes a click at first, and Undo works", async () => {
     const member = await signIn(oski, "UMEMBER");
     for (const word of ["brief", "kind", "exact", "early"])
       await member.post("/rules", { intent: "learn", rule: `Be ${word}.` });
     const page = await open("/rules");
-    await page.getByRole("button", { name: "Forget rule 4" }).click();
+    const forget = page.getByRole("button", { name: "Forget rule 3" });
+    const { x, y, width, height } = await forget.boundingBox();
+    await forget.click();
     await page.getByRole("status").waitFor();
+    const underPointer = ([left, top]) =>
+      document.elementFromPoint(left, top).closest("button, [role]")?.role;
+    await page.evaluate(() => document.getAnimations().map((animation) => animation.finish()).length);
+    expect(await page.evaluate(underPointer, [x + width / 2, y + height / 2])).toBe("status");
 
     // The page is wound back to half a second after it appeared, however slow the machine is.
     const reachable = await page.evaluate(() => {
@@ -36,7 +42,7 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     expect(await faultsOf(page)).toEqual([]);
 
     await page.getByRole("button", { name: "Undo" }).click();
-    await page.getByText("You restored rule 4").waitFor();
+    await page.getByText("You restored rule 3").waitFor();
     await page.reload();
     expect(await page.getByRole("status").count()).toBe(0);
     expect((await read("/rules")).rules).toHaveLength(4);
