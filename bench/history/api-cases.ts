@@ -26,6 +26,14 @@ async function after(team: Team, signature: string, body: object | string, id: s
   return { id };
 }
 
+/** Replaces something, and gives the version that was kept. */
+async function kept(team: Team, route: string, history: string): Promise<Given> {
+  for (const text of ["One.", "Two."]) await team.rig.api(`PUT ${route}`, text);
+  return (await team.rig.api<{ versions: Given[] }>(`GET ${history}`)).versions[0] ?? {};
+}
+
+const keptFile: Prepare = (team) => kept(team, "/files/kept.md", "/file-history?path=kept.md");
+
 /** A route that is not named here is called with no input, and fails the benchmark if it needs some. */
 // biome-ignore format: one line a route reads as a table
 const INPUTS: Record<string, Prepare> = {
@@ -68,6 +76,10 @@ const INPUTS: Record<string, Prepare> = {
   "PUT /files/:path": () => ({ id: "note.md", body: "A note." }),
   "GET /files/:path": () => ({ id: "notes/000/00000.md" }),
   "DELETE /files/:path": (team) => after(team, "PUT /files/note.md", "A note.", "note.md"),
+  "GET /file-history/:id": keptFile,
+  "POST /file-history/:id/restore": keptFile,
+  "POST /instructions/history/:id/restore": (team) => kept(team, "/instructions", "/instructions/history"),
+  "POST /sync-records": () => ({ body: { source: "bench", files: [{ path: "note.md", md5: null }] } }),
   "PUT /instructions": () => ({ body: "Be brief." }),
   "POST /hooks/claude-code": (team) => ({ body: hook(team) }),
 };
@@ -80,7 +92,13 @@ const FILTERS = [
 ];
 
 /** These read or remove all of a team's history, so no empty team can be their measure. */
-const WHOLE_HISTORY = ["GET /audit", "GET /audit/verify", "GET /export", "DELETE /team"];
+const WHOLE_HISTORY = [
+  "GET /audit",
+  "GET /audit/verify",
+  "GET /export",
+  "POST /sync-records/earlier",
+  "DELETE /team",
+];
 
 function toCase(signature: string): Case {
   return async (team) => {
