@@ -128,7 +128,7 @@ describe("between two teams", () => {
 
   test("a team and its copy under another id hold the same, byte for byte", async () => {
     const content = `Log in at postgres://app:hunter2@db with AKIA${"IOSFODNN7EXAMPLE"}.`;
-    await oski.api("PUT", "/files/big.bin", randomBytes(2_500_000));
+    await oski.api("PUT", "/files/big.bin", randomBytes(4_500_000));
     await oski.api("PUT", "/files/empty.txt", "");
     oski.model.script = inTurns(
       callTool("write_file", { file_path: "how.md", content }, { thinking: content }),
