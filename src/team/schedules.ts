@@ -59,7 +59,7 @@ export function cancelSchedule(team: TeamContext, actor: string, { number, chann
       if (scheduleId === number) endTask(team, id, "cancelled", null, actor);
     }
     for (const { taskId } of channel ? payloadsIn(team, laneOf({ channel }), answerJob) : []) {
-      if (getTask(team, taskId).scheduleId === number) updateTask(team, taskId, { isWithdrawn: true });
+      if (findTask(team, taskId)?.scheduleId === number) updateTask(team, taskId, { isWithdrawn: true });
     }
   });
 }

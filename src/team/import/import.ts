@@ -39,9 +39,8 @@ const tablesOf = perTeam((): { object?: Tables; d1?: Tables } => ({}));
 
 function atLine(line: number, error: unknown): unknown {
   if (!(error instanceof Refusal)) return error;
-  return new Refusal(error.code, `Line ${line} of the export cannot be imported: ${error.message}.`, {
-    cause: error,
-  });
+  const why = error.message.replace(/\.$/, "");
+  return new Refusal(error.code, `Line ${line} of the export cannot be imported: ${why}.`, { cause: error });
 }
 
 async function finish(team: TeamContext, state: ImportState, start: Start, actor: Actor): Promise<void> {

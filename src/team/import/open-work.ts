@@ -1,6 +1,6 @@
 // The team that was exported may have gone on. So work that needs no one's leave is not taken up again,
 // and what waits for a person still waits. Nothing here posts to Slack.
-import { inArray, lte } from "drizzle-orm";
+import { inArray } from "drizzle-orm";
 import { OSKI } from "../../core/gate.ts";
 import { nextRun } from "../../core/schedule.ts";
 import { OPEN_ACTION_STATES, OPEN_TASK_STATES } from "../../core/states.ts";
@@ -8,9 +8,8 @@ import { actionIdsIn, actionsOfTask, getAction, updateAction } from "../../db/ac
 import { audit } from "../../db/audit.ts";
 import type { TeamContext } from "../../db/context.ts";
 import { clearLane } from "../../db/jobs.ts";
-import { updateSchedule } from "../../db/schedules.ts";
+import { dueSchedules, updateSchedule } from "../../db/schedules.ts";
 import { tasks } from "../../db/schema/tasks.ts";
-import { schedules } from "../../db/schema/team.ts";
 import { findTask, NOT_WAITING, updateTask } from "../../db/tasks.ts";
 import type { Start } from "./records.ts";
 import { addToList, type ImportState } from "./state.ts";
@@ -64,7 +63,8 @@ function settleTasks(team: TeamContext, { result }: ImportState): void {
 
 function settleSchedules(team: TeamContext, { result }: ImportState): void {
   const now = Date.now();
-  for (const schedule of team.db.select().from(schedules).where(lte(schedules.nextAt, now)).all()) {
+  // Asking also makes the alarm look at the schedules afresh.
+  for (const schedule of dueSchedules(team, now)) {
     updateSchedule(team, schedule.number, { nextAt: schedule.cron ? nextRun(schedule, now) : null });
     if (!schedule.cron) addToList(result.pausedSchedules, schedule.number);
   }

@@ -30,6 +30,25 @@ const auditRow = z.strictObject({
 /** The log is read after the actions, so it knows of decisions that were made while the export ran. */
 const DECISION = /^action\.(released|rejected|expired|cancelled)$/;
 
+/** Only the log knows the numbers of the rules and schedules that are gone. */
+const NUMBERED = new Map([
+  ["rule.learned", "rules"],
+  ["schedule.added", "schedules"],
+]);
+
+/** No number is used twice, or an old `forget 4` or Undo would hit something else. */
+function retireNumber({ storage: { sql } }: TeamContext, { type, data }: Row): void {
+  const table = NUMBERED.get(String(type));
+  const number = table && /^\{"number":(\d{1,9})\b/.exec(String(data))?.[1];
+  if (!number) return;
+  const [last] = sql.exec("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", table).toArray();
+  sql.exec(
+    "INSERT INTO sqlite_sequence VALUES (?, ?)",
+    table,
+    Math.max(Number(last?.seq ?? 0), Number(number)),
+  );
+}
+
 export function checkSharedRow(tables: Tables, { table, row }: RowRecord): void {
   if (table === "api_keys" || table === "installs") return;
   const columns = IMPORTED.includes(table) && tables.get(table);
@@ -117,6 +136,7 @@ export async function importSharedRows(
   transaction(team, () => {
     for (const { row } of rows) {
       if (isCounted) countStored(team, "import", Buffer.byteLength(JSON.stringify(row)));
+      retireNumber(team, row);
       const later = Number(row.at) >= Date.parse(start.at) && DECISION.exec(String(row.type))?.[1];
       if (later)
         team.storage.sql.exec(
