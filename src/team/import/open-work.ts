@@ -24,16 +24,15 @@ function settleActions(team: TeamContext, { result, damagedTasks }: ImportState,
   for (const id of actionIdsIn(team, OPEN_ACTION_STATES)) {
     const action = getAction(team, id);
     const { taskId, preview } = action;
-    const record = (state: string, content: Record<string, string>): void =>
-      audit(team, `action.${state}`, { actor: OSKI, actionId: id, taskId, content });
+    const about = { actor: OSKI, actionId: id, taskId };
     const isMasked = result.cancelledActions.includes(id);
     if (action.state !== "pending") {
       updateAction(team, action, { state: "unknown", result: MAY_HAVE_RUN, awaitsRetry: false });
-      record("unknown", { result: MAY_HAVE_RUN });
+      audit(team, "action.unknown", { ...about, content: { result: MAY_HAVE_RUN } });
       addToList(result.unknownActions, id);
     } else if (isMasked || (taskId && damagedTasks.includes(findTask(team, taskId)?.seq ?? 0))) {
       updateAction(team, action, { state: "cancelled", reason: MASKED });
-      record("cancelled", { reason: MASKED });
+      audit(team, "action.cancelled", { ...about, content: { reason: MASKED } });
       if (!isMasked) addToList(result.cancelledActions, id);
     } else {
       updateAction(team, action, { preview: { ...preview, notes: [...(preview.notes ?? []), note] } });
