@@ -10,7 +10,17 @@ import {
   visibleText,
 } from "../../support/index.ts";
 import { DESKTOP, faultsOf, hasChromium, PHONE, shareBrowser } from "./browser.ts";
-import { actionOf, approve, linkIn, loginLink, propose, submit, toolSource, untilState } from "./visitor.ts";
+import {
+  actionOf,
+  approve,
+  linkIn,
+  loginLink,
+  propose,
+  signIn,
+  submit,
+  toolSource,
+  untilState,
+} from "./visitor.ts";
 
 const MARKUP = `"'></textarea></title></pre><img src=x onerror=alert(1)><script>alert(1)</script>`;
 const HOSTILE = `${MARKUP}${"W".repeat(90)}\u202eright to left`;
@@ -38,7 +48,7 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
       slack.addUser("UHOSTILE", { name: HOSTILE });
       model.oneShot = () => verdict({ why: HOSTILE });
       await api("PUT", `/files/${encodeURIComponent(file)}`, `kept\n${HOSTILE}\n`);
-      await slack.command(`learn: ${HOSTILE}`, { user: "UHOSTILE" });
+      await (await signIn(oski, "UHOSTILE")).post("/rules", { intent: "learn", rule: HOSTILE });
       await api("POST", "/keys", { name: "w".repeat(64) });
       await api("PATCH", "/settings", { roles: [MARKUP, "writer"] });
 

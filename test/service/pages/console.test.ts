@@ -83,12 +83,12 @@ test("trust is charted, granted, revoked and floored, also while D1 is down", as
   expect(text).toMatch(/Trust went from 0\.21 to 0\.\d+ over 3 outcomes, with 1 setback/);
   expect(text).toContain(key.replace("&", "&amp;"));
 
-  await admin.post("/trust", { intent: "grant", key });
+  await admin.press(await admin.get("/trust"), "Grant two");
   expect(await trust()).toMatchObject({ granted: true, probation: 3 });
   await oski.failStorage("d1");
   expect((await admin.get("/trust")).text).toContain("cannot be read just now");
   await admin.post("/trust", { intent: "revoke", key });
-  await admin.post("/trust", { intent: "floor", key, level: "irreversible" });
+  await admin.press(await admin.get("/trust?caller=operator"), "Set floor", { level: "irreversible" });
   await oski.healStorage();
   expect(await trust()).toMatchObject({ granted: false, floor: "irreversible" });
 });
