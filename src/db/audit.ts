@@ -77,7 +77,7 @@ const APPEND = `INSERT OR IGNORE INTO audit_log (${COLUMNS}) SELECT ${VALUES} FR
 const OVERWRITE = APPEND.replace("IGNORE", "REPLACE");
 const FORGED = `SELECT seq, at, audit_log.type, actor, hash, substr(data, 1, ${FORGED_CHARACTERS}) AS data
   FROM json_each(?1) CROSS JOIN audit_log ON team = ${column("team")} AND seq = ${column("seq")}
-  WHERE (${COLUMNS.replace("type", "audit_log.type")}) IS NOT (${VALUES})`;
+  WHERE (team, seq, at, audit_log.type, actor, task_id, action_id, data, hash) IS NOT (${VALUES})`;
 const COPY_TRUST = [
   `INSERT OR IGNORE INTO trust_history (team, caller, category, n, score, worth, probation, at)
     SELECT ${TRUST_KEY}, ${["n", "score", "worth", "probation"].map(fact)}, ${column("at")} ${TRUST_ROWS}`,

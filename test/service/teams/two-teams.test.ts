@@ -105,8 +105,10 @@ describe.each([
         recoverAction: { error: "It broke" },
         confirmConnection: { revision: "any" },
       };
-      // Rules and schedules are numbered within a team, so a number cannot name the other's.
-      for (const { method, path, operation } of ROUTES.filter(({ path }) => /:(?!number)/.test(path))) {
+      // Rules, schedules and file versions are numbered within a team, so a number cannot name the other's.
+      for (const { method, path, operation } of ROUTES.filter(({ path }) =>
+        /(?<!history\/):(?!number)/.test(path),
+      )) {
         const route = path.replace(/:\w+/, ids[path.split("/")[1]] ?? theirs.word);
         expect((await mine.api(method, route, bodies[operation])).status, route).toBe(404);
       }
