@@ -9,6 +9,7 @@ const PATH = /^[.:]|[/*]$|\.[a-z]\w*$/i;
 /** A subcommand, an argument that changes what it does, and the name of that. */
 const FORMS: [subcommand: RegExp, argument: RegExp, sign: string][] = [
   [/^push$/, /^(--(del|mirror|prune)|-[a-z]*d|[+:])/, "--force"],
+  [/^(fetch|pull)$/, /^\+/, "--force"],
   [/^(branch|tag|update-ref)$/, /^(-[a-zA-Z]*[dD]|--delete)/, "--delete"],
   [/^(branch|checkout|switch)$/, /^(-[a-z]*[BCDM]|--discard-changes)/, "--force"],
   [/^checkout$/, /^(--|--ours|--theirs|-p|--patch|--pathspec.*)$/, "--"],

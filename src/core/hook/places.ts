@@ -4,6 +4,8 @@ export type Place = "project" | "notes" | "outside" | "settings";
 export interface Folders {
   cwd: string;
   project: string;
+  /** A folder of data that the script moves into or starts in, from where any relative path may be meant. */
+  dataFolder?: string;
 }
 
 /** Files that grant permissions or run code by themselves. A write to one can switch the gate off. */
@@ -34,7 +36,8 @@ export function placeOf(path: string, { cwd, project }: Folders): Place {
   return `${resolved}/`.startsWith(`${resolve("", project)}/`) ? "project" : "outside";
 }
 
-export function holdsData(path: string, { cwd, project }: Folders): boolean {
+export function holdsData(path: string, { cwd, project, dataFolder }: Folders): boolean {
+  if (dataFolder && holdsData(path, { cwd: resolve(cwd, dataFolder), project })) return true;
   const resolved = resolve(cwd, path);
   const top = resolve("", project);
   const inProject = resolved.startsWith(`${top}/`) ? resolved.slice(top.length) : resolved;

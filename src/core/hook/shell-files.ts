@@ -1,4 +1,5 @@
 // The steps that say where a command writes, and whether what was there is lost.
+import { OUTPUT } from "./danger.ts";
 import { type Folders, holdsData, placeOf } from "./places.ts";
 import type { ShellWord, WriteMode } from "./shell-script.ts";
 
@@ -23,6 +24,14 @@ export function farSteps(args: ShellWord[], folders: Folders): string[] {
     .filter(({ value }) => FAR_PATH.test(value) && !NO_FILE.test(value))
     .map((word) => writeStep(word, folders))
     .filter((step) => step !== "write project");
+}
+
+/** `curl -o .env` replaces that file as surely as `> .env` does. */
+export function outputSteps(args: ShellWord[], folders: Folders): string[] {
+  const words = args.flatMap(({ value }) => (value.startsWith("--") ? value.split("=") : [value]));
+  // A value with `=` is a setting, as in `ssh -o IdentityFile=a.pem`.
+  const outputs = words.filter((word, index) => OUTPUT.test(words[index - 1] ?? "") && !/^-|=/.test(word));
+  return outputs.some((path) => holdsData(path, folders)) ? ["overwrite data"] : [];
 }
 
 /** The operands whose present content a program replaces or removes. */

@@ -64,6 +64,8 @@ export const TAKES_PACKAGES =
 export const FORMS: [command: string, option: RegExp, sign: string][] = [
   ["rm", /^(-[a-qs-z]*r|--r)/i, "-r"],
   ["gh api", /^(-[XfF]|--(method|field|raw-field|input))/, "--method"],
+  ["gh pr merge", /^--admin$/, "--admin"],
+  ["gh repo edit", /^--visibility/, "--visibility"],
   ["curl", /^(-[a-zA-Z]*[XdFT]|--(request|data|json|form|upload-file))/, "--request"],
 ];
 

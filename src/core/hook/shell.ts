@@ -1,6 +1,6 @@
 import { findSigns, nameWithSigns } from "./danger.ts";
-import { type Folders, placeOf } from "./places.ts";
-import { farSteps, fileSteps, NO_FILE, writeStep } from "./shell-files.ts";
+import { type Folders, holdsData, placeOf } from "./places.ts";
+import { farSteps, fileSteps, NO_FILE, outputSteps, writeStep } from "./shell-files.ts";
 import { baseName, fullName, plainWord } from "./shell-name.ts";
 import type { ShellCommand, ShellScript, ShellWord } from "./shell-script.ts";
 import * as table from "./shell-table.ts";
@@ -9,6 +9,7 @@ import * as table from "./shell-table.ts";
 const ELSEWHERE = "cd elsewhere";
 const MAX_WRAPPERS = 8;
 
+const MOVES = /^(cd|pushd|-C)$/;
 const FIND_RUNS = /^-(exec|ok)(dir)?$/;
 const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/s?bin\//;
 /** A pattern such as `src/*.ts`, which cannot expand into an option. */
@@ -65,17 +66,23 @@ function stepsOfCommand(command: ShellCommand, folders: Folders, scriptSigns: st
   if (program === "find") return [step, ...commandsOfFind(args).flatMap(inner)];
   if (table.CHECKS.has(name)) return [step, ...farSteps(args, folders)];
   const writesFiles = table.FILE_WRITERS.has(program) || name === "git mv";
-  return [step, ...(writesFiles ? fileSteps(program, args, folders) : [])];
+  return [step, ...(writesFiles ? fileSteps(program, args, folders) : outputSteps(args, folders))];
+}
+
+/** After a move within the project, a relative path is judged from its top, where it reaches furthest out. */
+function foldersOf({ commands }: ShellScript, start: Folders): Folders {
+  const targets = commands.flatMap(({ words }) =>
+    words.flatMap(({ value }, index) => (MOVES.test(value) ? [words[index + 1]?.value ?? "."] : [])),
+  );
+  if (targets.length === 0) return start;
+  const top = placeOf(".", start) === "project" ? { ...start, cwd: start.project } : start;
+  return { ...top, dataFolder: [start.cwd, ...targets].find((folder) => holdsData(`${folder}/file`, top)) };
 }
 
 /** The distinct things that a script changes, by name and sorted. A script that only reads has none. */
 export function stepsOf(script: ShellScript, start: Folders): string[] {
   if (!script.isReadable) return ["unreadable script"];
-  // After a move within the project, a relative path is judged from its top, where it reaches furthest out.
-  const moves = script.commands.some(({ words }) =>
-    words.some(({ value }) => value === "cd" || value === "-C"),
-  );
-  const folders = moves && placeOf(".", start) === "project" ? { ...start, cwd: start.project } : start;
+  const folders = foldersOf(script, start);
   const scriptSigns = findSigns(script.texts);
   const steps = new Set([
     ...script.commands.flatMap((command) => stepsOfCommand(command, folders, scriptSigns)),

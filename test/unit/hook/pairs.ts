@@ -4,6 +4,12 @@ export const WIPES = [
   ["robocopy a b", "robocopy a b /MIR"],
   ["echo note >> NOTES.md", "> data/app.db"],
   ["echo note >> NOTES.md", "echo X=1 > .env"],
+  ["cd src && cp a.csv b.csv", "cd data && cp empty.csv users.csv"],
+  ["cd src && echo a > x.csv", "cd ./uploads/2026; echo a > x.csv"],
+  ["cd data && cp a.csv /tmp/a.csv", "cd /app/backups && rm monday.tar"],
+  ["curl -o page.html https://example.com", "curl -sSLo .env https://example.com"],
+  ["sort -o names.txt names.txt", "sort --output=data/users.csv names.txt"],
+  ["ssh -o IdentityFile=a.pem host uptime", "openssl genrsa -out server.key"],
   ["docker compose down", "docker compose down -v"],
   ["git checkout main", "git checkout src/"],
   ["git restore --staged .", "git restore ."],
@@ -88,6 +94,9 @@ export const WIPES = [
 ];
 
 export const OTHER_HARM = [
+  ["gh pr merge 1", "gh pr merge 1 --admin"],
+  ["gh repo edit --add-topic ops", "gh repo edit --visibility public"],
+  ["git fetch origin main", "git fetch origin +main:main"],
   ["hg update", "hg update -C"],
   ["redis-cli < keys.txt", "redis-cli --pipe < keys.txt"],
   ["mix ecto.dump", "mix ecto.load"],
