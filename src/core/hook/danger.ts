@@ -5,7 +5,7 @@ import { AFFIXES, CHANGES, LETTERS, OPTIONS, WIPES, WIPING_PAIRS } from "./dange
 
 const PAIRED = new Set(WIPING_PAIRS.flat(2));
 const SHORT_OPTIONS = /^-([a-zA-Z]{1,5})(\.\w+)?$/;
-export const OUTPUT = /^(>\|?|&>|-[a-zA-Z]{0,4}[oO]|--out(put|file)?(-\w+)?)$/;
+export const OUTPUT = /^(>\|?|&>|-[a-zA-Z]{0,4}[oO]|--?out(put|file)?(-\w+)?)$/;
 const QUERY = /^\s*select\s/i;
 /** Before a `0`, each of these undoes every migration. */
 const GOES_TO_VERSION = /^(update|migrate|goto|version|-*(down-)?to|-*target)$/i;
