@@ -59,6 +59,6 @@ export default defineTool({
       text: input.text,
       channel: shown.channel,
     });
-    return `Saved as schedule ${number}.`;
+    return `Saved as schedule ${number}. To remove it, say: unschedule ${number}`;
   },
 });

@@ -25,6 +25,6 @@ export default defineTool({
     const { number } = rules.add(rule, section);
     return number === null
       ? "Not saved yet. This conversation is private, so the requester has been sent a button that shares the rule with the team."
-      : `Saved as rule ${number}.`;
+      : `Saved as rule ${number}. To remove it, say: forget ${number}`;
   },
 });

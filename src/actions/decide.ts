@@ -8,6 +8,7 @@ import { type TeamContext, transaction } from "../db/context.ts";
 import type { Action } from "../db/schema/actions.ts";
 import { knownPerson } from "../slack/people.ts";
 import { describeDecision, moveAction, showAction } from "./lifecycle.ts";
+import { cancelAction } from "./review.ts";
 import { observeAction } from "./trust.ts";
 
 export function displayName(team: TeamContext, id: string): string {
@@ -27,6 +28,22 @@ function requirePending(team: TeamContext, action: Action): void {
     "conflict",
     describeDecision(action, (id) => displayName(team, id)),
   );
+}
+
+/** A no after the release still stops what is only waiting for another try. Otherwise it is told what would. */
+function refuseLate(team: TeamContext, action: Action, by: string, reason: string | null): Action {
+  if (action.state === "running" && action.awaitsRetry)
+    return cancelAction(team, action, by, reason ?? "A person took it back before it was done.");
+  const decision = describeDecision(action, (id) => displayName(team, id));
+  const advice =
+    action.tool === null
+      ? `To take it back, press This was wrong, or run: oski wrong ${action.id}`
+      : action.taskId && `To stop what is not done yet, cancel its task: \`cancel ${action.taskId}\``;
+  throw new Refusal("conflict", advice ? `${decision} ${advice}` : decision);
+}
+
+function isUnderWay({ state }: Action): boolean {
+  return state === "released" || state === "running";
 }
 
 /** The action, if this actor may decide this version of it now. The caller has checked that they may see it. */
@@ -54,9 +71,12 @@ export function requireDecidable(
 
 /** Has no await, so of several decisions at once the first wins and the rest are told whose it was. */
 export function decide(team: TeamContext, actor: Actor, input: DecisionInput): Action {
-  const action = requireDecidable(team, actor, input.actionId, input.version);
   const decidedBy = actorId(actor);
   const reason = maskSecrets(input.reason?.trim() ?? "", team.secrets) || null;
+  const current = getAction(team, input.actionId);
+  if (input.decision === "reject" && isUnderWay(current) && mayDecide(actor, current.verdict))
+    return refuseLate(team, current, decidedBy, reason);
+  const action = requireDecidable(team, actor, input.actionId, input.version);
   return transaction(team, () => {
     if (input.decision === "reject") {
       const rejected = moveAction(team, action, "reject", decidedBy, { decidedBy, reason });
@@ -88,13 +108,14 @@ export function decide(team: TeamContext, actor: Actor, input: DecisionInput): A
   });
 }
 
-/** Takes back a pending action. It moves no trust. */
+/** Takes back an action that is pending, or waits for another try. It moves no trust. */
 export function withdraw(team: TeamContext, actor: Actor, actionId: string): Action {
   const action = expireIfDue(team, actionId);
   const decidedBy = actorId(actor);
   if (decidedBy !== action.requesterId && !mayDecide(actor, action.verdict)) {
     throw new Refusal("forbidden", "Only whoever asked for an action, or may decide it, can cancel it.");
   }
+  if (isUnderWay(action)) return refuseLate(team, action, decidedBy, null);
   requirePending(team, action);
   return moveAction(team, action, "cancel", decidedBy, { decidedBy });
 }

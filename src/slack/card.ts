@@ -112,7 +112,8 @@ function buttonsFor(action: Action, isCut: boolean): types.Button[] {
   ];
 }
 
-function describeEnding({ state, tool, recall, reason, result, recovery }: Action): string[] {
+function describeEnding(action: Action): string[] {
+  const { state, tool, recall, reason, result, recovery, markedWrongBy, undoneBy } = action;
   const { why, retryWith, rollback } = recovery?.plan ?? {};
   const step = retryWith
     ? `Try again with: ${retryWith}`
@@ -126,6 +127,7 @@ function describeEnding({ state, tool, recall, reason, result, recovery }: Actio
       !wasAllowedToRun(state) &&
       "It had been released, so its agent may have begun it.",
     result && `Result: ${result}`,
+    markedWrongBy && !undoneBy && state === "succeeded" && "Marking it wrong did not undo it.",
     why && `Recovery plan: ${why} ${step}`,
   ].flatMap((line) => (line ? [escapeText(oneLine(line, 500))] : []));
 }

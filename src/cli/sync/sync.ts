@@ -41,6 +41,20 @@ function chosenSide(
   return oski > 0 ? "oski" : undefined;
 }
 
+/** A mistyped path would leave its file to the other side, or to a wider choice, without a word. */
+function requireChoicesExist(
+  paths: string[],
+  { keepLocal = [], keepOski = [] }: SyncOptions,
+  to: string,
+): void {
+  const unknown = [...keepLocal, ...keepOski].find((name) => !paths.some((path) => isWithin(path, name)));
+  if (unknown === undefined) return;
+  throw new Refusal(
+    "invalid_input",
+    `This sync has no file or folder ${unknown}, so nothing was changed. Give its path in Oski, such as ${paths[0] ?? to}.`,
+  );
+}
+
 /** What to do, and the record to save if that changes no file: an MD5, or null to forget the path. */
 function plan(path: string, sides: Sides, options: SyncOptions): Move & { record?: string | null } {
   const { local, synced, isOwn } = sides;
@@ -91,7 +105,9 @@ export async function sync(
   const isOmitted = (path: string): boolean => [path, ...foldersOf(path)].some((one) => omitted.has(one));
   const changes = { upload: new Set<string>(), delete: new Set<string>() };
   const toRecord: { path: string; md5: string | null }[] = [];
-  for (const path of new Set([...local.keys(), ...stored.keys(), ...own])) {
+  const paths = new Set([...local.keys(), ...stored.keys(), ...own]);
+  requireChoicesExist([...paths], options, to);
+  for (const path of paths) {
     if (!local.has(path) && isOmitted(path)) continue;
     const known = records.get(path);
     const sides = {

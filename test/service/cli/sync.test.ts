@@ -42,6 +42,16 @@ test("what was changed or deleted in Oski stays so, and is named", async () => {
   expect(await contents("stay")).toEqual({ "a.md": "Oski's", "b.md": "b", "c.md": "c" });
 });
 
+test("a mistyped path to keep is refused before anything changes", async () => {
+  const root = folderWith({ "a.md": "a" });
+  await sync(root, "typo");
+  await put("typo/a.md", "Oski's");
+  await expect(sync(root, "typo", { keepLocal: ["typo"], keepOski: ["a.md"] })).rejects.toThrow(
+    /no file or folder a\.md.*such as typo\/a\.md/,
+  );
+  expect(await contents("typo")).toEqual({ "a.md": "Oski's" });
+});
+
 test("a change on both sides is a conflict until a side is chosen, and the other files still go", async () => {
   const root = folderWith({ "a.md": "a", "b.md": "b", "c.md": "c", "d.md": "d" });
   await sync(root, "both");
