@@ -53,7 +53,10 @@ export function register(program: Command): void {
     .description("hold every action for a person")
     .action(async () => {
       await connect().team.pause();
-      show({ paused: true }, "Paused: every action waits for a person until `oski resume`.");
+      show(
+        { paused: true },
+        "Paused: every action waits for a person until `oski resume`. What a person approved goes on, schedules included.",
+      );
     });
 
   program
