@@ -2,6 +2,7 @@ import { z } from "zod";
 import { DEFAULT_ROLES, type RoutingView } from "../core/api/actions.ts";
 import type { Spender } from "../core/budget.ts";
 import { judge, type Level, type Opinion, OSKI, opinionSchema } from "../core/gate.ts";
+import { warnsOfSharedChannel } from "../core/shared-channel-note.ts";
 import { clip } from "../core/text.ts";
 import { scoreOf } from "../core/trust.ts";
 import { getCategory } from "../db/categories.ts";
@@ -73,12 +74,18 @@ export type Judgement = Pick<Action, "level" | "verdict" | "rule" | "score" | "w
 
 /** Rules on the category's record as it stands now, which may be after the supervisor was asked. */
 export function judgeProposal(team: TeamContext, proposal: Proposal, advice: Advice<Opinion>): Judgement {
-  const { declared, caller } = proposal;
+  const { declared, caller, preview } = proposal;
   const facts = factsOf(team, getCategory(team, proposal));
   const opinion = advice.answer;
   const roles = rolesOf(team);
   return {
-    ...judge({ ...facts, declared, opinion, isOwnTool: caller === OSKI }),
+    ...judge({
+      ...facts,
+      declared,
+      opinion,
+      isOwnTool: caller === OSKI,
+      isShared: warnsOfSharedChannel(preview),
+    }),
     score: opinion?.score ?? null,
     why: clip("why" in advice ? advice.why : advice.answer.why, 1000),
     role: matchRole(roles, opinion?.role) ?? roles[0] ?? "router",

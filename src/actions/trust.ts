@@ -116,6 +116,9 @@ function changeCategory(
   return record;
 }
 
+/** The keys that hold when each no was last said, so that a yes from before it can be told from one after. */
+export const SAID_AT_KEYS = { pause: "paused-at", revoke: "revoked-at" } as const;
+
 export function grant(team: TeamContext, actor: Actor, key: CategoryKey): Category {
   if (getCategory(team, key).floor === "irreversible") {
     throw new Refusal("conflict", `${key.category} is irreversible, so it always goes to a person.`);
@@ -130,6 +133,7 @@ export function revoke(team: TeamContext, actor: Actor, key: CategoryKey): Categ
       `${key.category} is granted by OSKI_LIVE_TOOLS. Remove it there, or use \`pause\`.`,
     );
   }
+  team.storage.kv.put(SAID_AT_KEYS.revoke, Date.now());
   return changeCategory(team, actor, "grant.revoked", key, { grantedBy: null });
 }
 
@@ -151,13 +155,11 @@ export function raiseFloor(team: TeamContext, actor: string, key: CategoryKey, d
   reviewOpen(team, actor, record);
 }
 
-export const PAUSED_AT_KEY = "paused-at";
-
 export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): void {
   transaction(team, () => {
     setMeta(team, "pausedBy", isPaused ? actorId(actor) : undefined);
     audit(team, isPaused ? "team.paused" : "team.resumed", { actor: actorId(actor) });
-    team.storage.kv.put(PAUSED_AT_KEY, isPaused ? Date.now() : 0);
+    team.storage.kv.put(SAID_AT_KEYS.pause, isPaused ? Date.now() : 0);
     if (isPaused) reviewReleased(team, actorId(actor));
   });
 }

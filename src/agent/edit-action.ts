@@ -9,13 +9,14 @@ import type { ActionInput } from "../core/fields.ts";
 import { highestLevel, strictestVerdict } from "../core/gate.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
+import { warnsOfSharedChannel } from "../core/shared-channel-note.ts";
 import { SECOND_MS } from "../core/time.ts";
 import { withTimeout } from "../core/timeout.ts";
 import { validate } from "../core/validate.ts";
 import { updateAction } from "../db/actions.ts";
 import { audit } from "../db/audit.ts";
 import { transaction } from "../db/context.ts";
-import type { Action } from "../db/schema/actions.ts";
+import type { Action, Preview } from "../db/schema/actions.ts";
 import { validateInput } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
 import { previewOf } from "./propose.ts";
@@ -56,6 +57,11 @@ function noLooser(action: Action, judgement: Judgement): Judgement {
   return { ...judgement, verdict, rule, level: highestLevel(action.level, judgement.level) };
 }
 
+/** What an action acts on, and who can read the result. */
+function reachOf(preview: Preview): string {
+  return JSON.stringify([preview.target, preview.binding, warnsOfSharedChannel(preview)]);
+}
+
 export interface Edit {
   action: Action;
   /** It now acts on something else, or is graver, than what the editor was shown, so they must look before approving. */
@@ -73,8 +79,7 @@ export async function editAction(
     throw new Refusal("too_large", "An edited input can be 400 KB at most.");
   }
   const revised = await revise(team, actor, shown, edit.input);
-  const needsFreshLook =
-    revised.preview.target !== shown.preview.target || revised.preview.binding !== shown.preview.binding;
+  const needsFreshLook = reachOf(revised.preview) !== reachOf(shown.preview);
   if (!needsFreshLook && JSON.stringify(revised.input) === JSON.stringify(shown.input))
     return { action: shown, needsFreshLook };
 

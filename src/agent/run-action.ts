@@ -59,6 +59,8 @@ function finish(
 ): void {
   transaction(team, () => {
     const ended = moveAction(team, action, event, OSKI, { result: toText(team, output) });
+    // A person's "wrong" has been counted already.
+    if (action.markedWrongBy) return;
     if (event === "fail") observeAction(team, ended, { success: false }, OSKI);
     // An unattended success is no observation: the agent never grants itself trust.
     if (event === "succeed" && action.decidedBy) {
@@ -91,6 +93,8 @@ function withhold(team: AgentContext, action: Action, attempt: Attempt, guard: E
     const change = { version: action.version + 1, newPreviews: action.newPreviews + 1 };
     const shown = preview ? updateAction(team, action, { ...change, preview }) : action;
     applyReview(team, shown, guard.refusal);
+    // The tool may have gone on for a while after the refusal, and a stronger no may have come since.
+    reviewAction(team, action.id);
   }
 }
 
@@ -114,10 +118,13 @@ function retryOrFinish(
     if (reviewAction(team, action.id).state === "running") throw error;
     return;
   }
+  // Only a conflict shows that the tool got as far as looking for an earlier try.
+  const hasLooked = error instanceof Refusal && error.code === "conflict";
   const mayHaveHappened =
     error instanceof OutcomeUnknown ||
     slackFailure === "unsure" ||
-    (isOutage && canResume && (slackFailure === undefined || attempt.mayHaveRun));
+    (attempt.mayHaveRun && !hasLooked) ||
+    (isOutage && canResume && slackFailure === undefined);
   const code = refusalCodeOf(error);
   finish(
     team,

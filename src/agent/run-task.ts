@@ -1,6 +1,6 @@
 import { LIMITS } from "../core/limits.ts";
 import { formatUsd, toUsd } from "../core/prices.ts";
-import { messageOf, Refusal } from "../core/refusal.ts";
+import { messageOf, Outage, Refusal } from "../core/refusal.ts";
 import { backoffMs, localDay, MINUTE_MS } from "../core/time.ts";
 import { log } from "../db/context.ts";
 import { tellAdminsOnce } from "../db/outbox.ts";
@@ -18,6 +18,8 @@ import type { Progress } from "./tool-calls.ts";
 
 /** Failed calls in a row. A broken call is charged, and a person waits. */
 const MAX_FAILURES = { charged: 4, asked: 6 };
+/** About a day of tries. An error of no known cause may be an outage of storage, but a bug would never end. */
+const MAX_UNEXPLAINED_FAILURES = 30;
 const MAX_RETRY_AFTER_MS = 10 * MINUTE_MS;
 
 function withNote(text: string, note: string): string {
@@ -89,7 +91,9 @@ function retryOrFail(team: AgentContext, task: Task, error: unknown, soFar: stri
     tellAdminsOnce(team, `key:${localDay(Date.now(), "UTC")}`, {
       text: `No task can run: ${failure.why}.${fix}`,
     });
-  if (task.scheduleId !== null && (failure.isTransient || fix)) {
+  const isExplained = explainModelError(error) || explainSlackError(error) || error instanceof Outage;
+  const mayBeOutage = (failure.isTransient || fix) && (isExplained || failures < MAX_UNEXPLAINED_FAILURES);
+  if (task.scheduleId !== null && mayBeOutage) {
     // Of a fault inside Oski, it is not known whether the try paid for a model call.
     const known = failure.isTransient && explainModelError(error) ? failure : {};
     return waitOutOutage(team, task, explainSlackError(error) ? { wasFree: true } : known);

@@ -46,6 +46,8 @@ export interface GateFacts extends CategoryFacts {
   declared: Level | null;
   opinion: Opinion | null;
   isOwnTool: boolean;
+  /** Its effect can be read by people of another organisation. */
+  isShared?: boolean;
 }
 
 export const RULES = {
@@ -55,6 +57,7 @@ export const RULES = {
   supervisor_unsure: "The supervisor wants a person to look",
   probation: "The category had a recent setback",
   paused: "Unattended actions are paused",
+  shared: "What another organisation can read always goes to a person",
   granted: "A person granted this category",
   trusted: "The category has earned trust",
   not_earned: "The category is neither granted nor trusted",
@@ -83,6 +86,7 @@ export function judge(facts: GateFacts): Ruling {
     return ruling("supervised", "supervisor_unsure");
   if (facts.isOnProbation) return ruling("supervised", "probation");
   if (facts.isPaused) return ruling("supervised", "paused");
+  if (facts.isShared) return ruling("supervised", "shared");
   if (facts.isGranted) return ruling("auto", "granted");
   if (level === "reversible" && facts.trustScore >= facts.trustThreshold) return ruling("auto", "trusted");
   return ruling("supervised", "not_earned");

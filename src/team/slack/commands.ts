@@ -14,8 +14,8 @@ import { stopTask } from "../operations/tasks.ts";
 import { summarize } from "../operations/team.ts";
 import { callersOf } from "../operations/trust.ts";
 import { offerLoginLink } from "./login-link.ts";
-import { pauseOrResume } from "./pause.ts";
 import { listPending, readWaitingHere } from "./pending.ts";
+import { inOrderSaid } from "./said-order.ts";
 import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
 import { decideByWord } from "./typed-decision.ts";
 
@@ -141,10 +141,10 @@ async function report(
       return `Removed schedule ${perform(team, actor, operations.unschedule, { number: command.number }).number}.`;
     case "grant":
     case "revoke": {
-      const trust = perform(team, actor, operations[command.name], {
-        category: command.category,
-        caller: command.caller,
-      });
+      const { name, category, caller } = command;
+      const trust = inOrderSaid(speaker, name, () =>
+        perform(team, actor, operations[name], { category, caller }),
+      );
       return `${trust.granted ? "Granted" : "Revoked"}. ${reports.describeTrust(trust)}`;
     }
     case "floor": {
@@ -154,8 +154,11 @@ async function report(
       return `Floor set. ${reports.describeTrust(perform(team, actor, operations.setFloor, { category: command.category, caller: command.caller, level }))}`;
     }
     case "pause":
+      inOrderSaid(speaker, "pause", () => perform(team, actor, operations.pause, {}));
+      return "Paused. Every action now waits for a person, until an admin says `resume`.";
     case "resume":
-      return pauseOrResume(speaker, command.name);
+      inOrderSaid(speaker, "resume", () => perform(team, actor, operations.resume, {}));
+      return "Resumed. Trusted and granted categories run unattended again.";
     default:
       return reports.HELP;
   }

@@ -35,8 +35,8 @@ export function saysNo(command: Command | undefined): boolean {
 
 /** A no that is right whatever its speaker said before, and so need not wait behind that. */
 export function mayOvertake(team: TeamContext, { channel, threadTs, text }: IncomingMessage): boolean {
-  const name = parseCommand(text)?.name;
-  if (name !== "stop") return name === "pause" || name === "reject" || name === "cancel";
+  const command = parseCommand(text);
+  if (command?.name !== "stop") return saysNo(command);
   return threadTs !== null && tasksInThread(team, channel, threadTs).some((task) => isOpenTask(task.state));
 }
 

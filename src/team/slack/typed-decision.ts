@@ -2,7 +2,7 @@ import { CHANNEL_CARDS_LANE, showActionJob } from "../../actions/lifecycle.ts";
 import type { Command } from "../../core/commands.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
-import { cardsOf, getAction } from "../../db/actions.ts";
+import { actionsShownIn, cardsOf, getAction } from "../../db/actions.ts";
 import type { TeamContext } from "../../db/context.ts";
 import { jobsUnderWay } from "../../db/jobs.ts";
 import { laneOf } from "../../db/outbox.ts";
@@ -18,12 +18,15 @@ import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
  * is posting a card which this message may answer.
  */
 export function laneOfUnconfirmedCard(team: TeamContext, message: IncomingMessage): string | undefined {
-  const { channel, ts } = message;
-  const lanes = [laneOf(message), laneOf({ channel })];
-  if (channel === team.settings.OSKI_SLACK_CHANNEL_ID) lanes.push(CHANNEL_CARDS_LANE);
+  const { channel, threadTs, ts } = message;
+  // A card that begins a thread cannot be the one meant in a thread that has its card already.
+  const mayBeUnderCard = actionsShownIn(team, channel, threadTs ?? "").length === 0;
+  const lanes = [laneOf(message)];
+  if (mayBeUnderCard) lanes.push(laneOf({ channel }));
+  if (mayBeUnderCard && channel === team.settings.OSKI_SLACK_CHANNEL_ID) lanes.push(CHANNEL_CARDS_LANE);
   const posting = [
     ...jobsUnderWay(team, showActionJob).filter(({ lane }) => lanes.includes(lane)),
-    ...(channel.startsWith("D") ? jobsUnderWay(team, sendCardJob) : []),
+    ...(mayBeUnderCard && channel.startsWith("D") ? jobsUnderWay(team, sendCardJob) : []),
   ];
   // The minute allows for Slack's clock. Later actions do not count, so that a flood cannot hold a word for ever.
   const saidBy = Number(ts) * SECOND_MS + MINUTE_MS;

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from "vitest";
-import { shareOski, until } from "../../support/index.ts";
-import { actionIdOf, cardAfter, command, draft, replyTo } from "../conversation.ts";
+import { shareOski, until, visibleText } from "../../support/index.ts";
+import { actionIdOf, cardAfter, command, draft, replyTo, trustOf } from "../conversation.ts";
 import { signIn } from "../pages/visitor.ts";
 
 const oski = shareOski();
@@ -83,6 +83,57 @@ test("a `resume` that had to wait for Slack does not end a later pause", async (
     expect.stringContaining("Still paused"),
     true,
   ]);
+});
+
+test("a typed rejection does not wait for another action's card", async () => {
+  const submit = (action) => oski.api("POST", "/actions", { agentId: "ci", category: "deploy", action });
+  const { actionId } = (await submit("Deploy the shop")).body;
+  const card = await until(() => oski.slack.posts.find((post) => visibleText(post).includes(actionId)));
+  await outage();
+  const before = oski.slack.callsTo("chat.postMessage").length;
+  oski.slack.heal();
+  oski.slack.fail("chat.postMessage", () => ({ status: 503 }));
+  await submit("Deploy the blog");
+  await until(() => oski.slack.callsTo("chat.postMessage").length > before);
+  await oski.slack.say("reject", { thread: card, user: "UADMIN" });
+  await until(async () => (await stateOf(card)) === "rejected");
+});
+
+test.each([
+  ["a mention", () => oski.slack.mention("revoke write_file", { user: "UADMIN" })],
+  ["REST", () => oski.api("POST", "/trust/revoke", { category: "write_file" })],
+])("a `grant` that had to wait for Slack neither delays nor ends a revoke by %s", async (_name, revoke) => {
+  const isGranted = async () => (await trustOf(oski, "write_file")).granted;
+  await oski.api("POST", "/trust/grant", { category: "write_file" });
+  await outage();
+  const grant = await oski.slack.mention("grant write_file", { user: "UADMIN" });
+  await oski.advanceClock(1000);
+  await revoke();
+  await until(async () => !(await isGranted()));
+  oski.slack.heal();
+  await oski.advanceClock(600_000);
+  expect([await replyTo(oski.slack, grant), await isGranted()]).toEqual([
+    expect.stringContaining("Not granted"),
+    false,
+  ]);
+});
+
+test("`stop` cancels a private draft", async () => {
+  const { asked, card } = await privateDraft();
+  await outage();
+  await oski.slack.say("stop", { thread: asked });
+  await until(async () => (await stateOf(card)) === "cancelled");
+});
+
+test('"This was wrong" takes back a release', async () => {
+  const submitted = await oski.api("POST", "/actions", { agentId: "ci", category: "ship", action: "Ship" });
+  const card = await until(() =>
+    oski.slack.posts.find((post) => visibleText(post).includes(submitted.body.actionId)),
+  );
+  await oski.slack.click(card, "Approve");
+  await outage();
+  await oski.slack.click(card, "This was wrong");
+  expect(await stateOf(card)).toBe("cancelled");
 });
 
 test("an outage gives no one a right, and no yes rests on old rights", async () => {

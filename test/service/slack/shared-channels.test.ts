@@ -88,6 +88,37 @@ test("a draft waits again if its channel has become shared, and is posted once t
 });
 
 test.each([
+  ["draft", "slack_post_draft", {}],
+  ["schedule", "schedule_task", { cron: "0 9 1 1 *" }],
+])("saving an edit does not approve a %s whose channel was shared after its card", async (_, tool, input) => {
+  const { slack, model } = oski;
+  const channel = newChannel();
+  model.script = callThenReport(tool, { ...input, channel: channel.id, text: "Our margin" });
+  const card = await cardAfter(slack, await slack.mention("tell them"));
+  channel.isShared = true;
+  await oski.advanceClock(120_000);
+  await slack.click(card, "Edit");
+  await slack.submitModal({ text: "Our margin is 45%" });
+  await until(async () => (await actionOf(card)).version === 2);
+  await oski.idle();
+  expect((await actionOf(card)).state).toBe("pending");
+  expect(visibleText(card)).toContain("People from another organisation can read");
+});
+
+test.each([
+  ["draft", "slack_post_draft", {}],
+  ["schedule", "schedule_task", { cron: "0 9 1 1 *" }],
+])("a grant does not free a %s for a shared channel", async (_, category, input) => {
+  const { slack, model, api } = oski;
+  await api("POST", "/trust/grant", { category });
+  model.script = callThenReport(category, { ...input, channel: "#shared", text: "Our costs" });
+  const card = await cardAfter(slack, await slack.mention("tell them"));
+  await api("POST", "/trust/revoke", { category });
+  expect(await actionOf(card)).toMatchObject({ state: "pending", rule: "shared" });
+  expect(saying("Our costs", "CSHARED")).toEqual([]);
+});
+
+test.each([
   ["answer", () => "The secret is out"],
   ["card", draft("The secret is out")],
 ])("a task's %s goes by direct message if its channel was shared meanwhile", async (_, script) => {

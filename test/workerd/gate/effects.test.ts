@@ -1,15 +1,18 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { decide } from "../../../src/actions/decide.ts";
-import { recordOutcome } from "../../../src/actions/outcome.ts";
+import { recordOutcome, recordRegret } from "../../../src/actions/outcome.ts";
 import { reviewAfterDeploy } from "../../../src/actions/start-up.ts";
 import { submitOutside } from "../../../src/actions/submit.ts";
 import { grant, setPaused } from "../../../src/actions/trust.ts";
 import { workspaceOf } from "../../../src/agent/context.ts";
 import { propose } from "../../../src/agent/propose.ts";
 import { runAction } from "../../../src/agent/run-action.ts";
+import { endTask } from "../../../src/agent/task-state.ts";
 import { OPERATOR } from "../../../src/core/actor.ts";
+import { Refusal } from "../../../src/core/refusal.ts";
 import { getAction } from "../../../src/db/actions.ts";
+import { getCategory } from "../../../src/db/categories.ts";
 import { createTask } from "../../../src/db/tasks.ts";
 import { slackOf } from "../../../src/slack/client.ts";
 import { inTeam } from "./setup.ts";
@@ -108,6 +111,37 @@ test("a tool with effects of its own is not resumed after a no, and goes to a pe
     pause();
     expect((await tryOnce(true)).state).toBe("unknown");
     expect(tool.run).toHaveBeenCalledTimes(1);
+  }));
+
+test("a post that may have landed has not failed just because its next try is refused", () =>
+  withReleased({ isSafeToResume: true, asksBeforeEffects: true }, async ({ tool, tryOnce }) => {
+    spyOnFetch().mockRejectedValue(new Error("The connection broke."));
+    tool.run = (_, { slack }) => slack.post("DMEMBER", "News");
+    await expect(tryOnce()).rejects.toThrow("The connection broke.");
+    tool.run = vi.fn().mockRejectedValue(new Refusal("not_found", "The requester has left the channel."));
+    expect((await tryOnce(true)).state).toBe("unknown");
+  }));
+
+test("an action that is marked wrong while its request is out earns no trust by succeeding", () =>
+  withReleased({}, async ({ team, tool, id, tryOnce, pause }) => {
+    pause();
+    decide(team, OPERATOR, { actionId: id, decision: "approve" });
+    tool.run = (_, { beginEffect }) => {
+      beginEffect();
+      recordRegret(team, OPERATOR, id, "markedWrongBy");
+    };
+    expect(getCategory(team, await tryOnce())).toMatchObject({ n: 1, probation: 3 });
+  }));
+
+test("a task that is stopped while its held tool winds down leaves nothing to approve", () =>
+  withReleased({}, async ({ team, tool, id, tryOnce, pause }) => {
+    tool.run = async (_, { fetch }) => {
+      pause();
+      await fetch(SHOP, { method: "POST" }).catch(() => {});
+      endTask(team, getAction(team, id).taskId, "cancelled", null);
+    };
+    spyOnFetch();
+    expect((await tryOnce()).state).toBe("cancelled");
   }));
 
 test.each([
