@@ -155,7 +155,7 @@ async function report(
     }
     case "pause":
       inOrderSaid(speaker, "pause", () => perform(team, actor, operations.pause, {}));
-      return "Paused. Every action now waits for a person, until an admin says `resume`.";
+      return "Paused. Every action now waits for a person, until an admin says `resume`. What a person approved goes on, schedules included.";
     case "resume":
       inOrderSaid(speaker, "resume", () => perform(team, actor, operations.resume, {}));
       return "Resumed. Trusted and granted categories run unattended again.";
