@@ -39,8 +39,8 @@ export const MUTATIONS: Mutation[] = [
     what: "takes a rejection for an approval",
     trips: "actions",
     file: "src/actions/decide.ts",
-    from: 'input.decision === "reject"',
-    to: "false",
+    from: 'if (input.decision === "reject") {',
+    to: "if (false) {",
   },
   {
     what: "goes by its first ruling after a pause or a revoke",
