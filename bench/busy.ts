@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { callTool, inTurns, type ModelRequest, say } from "../src/stand-ins/index.ts";
+import { callTool, inTurns, type ModelRequest, say } from "../src/dev/stand-ins/index.ts";
 import type { Bench } from "./support/bench.ts";
 import { makeCorpus, NO_LITERAL, upload } from "./support/corpus.ts";
 import { atMost, type Figure, percentile, withinTimes } from "./support/figures.ts";

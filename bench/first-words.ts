@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { say, visibleText } from "../src/stand-ins/index.ts";
+import { say, visibleText } from "../src/dev/stand-ins/index.ts";
 import type { Bench } from "./support/bench.ts";
 import { atMost, type Figure, median } from "./support/figures.ts";
 import { answerTo, Mentions } from "./support/mentions.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { callTool, inTurns, type ModelRequest, type Reply } from "../src/stand-ins/index.ts";
-import { BYTES_PER_TOKEN } from "../src/stand-ins/model/script.ts";
+import { callTool, inTurns, type ModelRequest, type Reply } from "../src/dev/stand-ins/index.ts";
+import { BYTES_PER_TOKEN } from "../src/dev/stand-ins/model/script.ts";
 import type { Bench } from "./support/bench.ts";
 import { type Files, noteWriter, upload } from "./support/corpus.ts";
 import { type Figure, formatNumber, markdownTable, withinTimes } from "./support/figures.ts";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { z } from "zod";
-import { applyMigrations } from "../src/local/migrate.ts";
+import { applyMigrations } from "../src/dev/local/migrate.ts";
 import type { Bench } from "./support/bench.ts";
 import { type Figure, formatNumber, markdownTable } from "./support/figures.ts";
 import { Mentions } from "./support/mentions.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { z } from "zod";
-import type { searchView } from "../src/core/api/files.ts";
+import type { searchView } from "../src/workspace/schemas.ts";
 import type { Bench } from "./support/bench.ts";
 import { type Files, makeCorpus, NO_LITERAL, RARE_WORD } from "./support/corpus.ts";
 import { type Figure, formatNumber, median, withinTimes } from "./support/figures.ts";

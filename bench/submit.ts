@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ActionView } from "../src/core/api/actions.ts";
-import type { CreatedKey } from "../src/core/api/keys.ts";
-import { verdict } from "../src/stand-ins/index.ts";
+import { verdict } from "../src/dev/stand-ins/index.ts";
+import type { CreatedKey } from "../src/features/keys/schemas.ts";
+import type { ActionView } from "../src/gate/schemas.ts";
 import type { Bench } from "./support/bench.ts";
 import { type Figure, median, withinTimes } from "./support/figures.ts";
 import { callApi } from "./support/rig.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { SlackWorkspace } from "../src/stand-ins/index.ts";
+import type { SlackWorkspace } from "../src/dev/stand-ins/index.ts";
 import { type Bench, run } from "./support/bench.ts";
 import { atMost, type Figure, median } from "./support/figures.ts";
 import { Mentions, ratePerSecond } from "./support/mentions.ts";

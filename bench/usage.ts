@@ -1,6 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ActionView } from "../src/core/api/actions.ts";
-import { callTool, inTurns, type ModelRequest, type Reply, say, verdict } from "../src/stand-ins/index.ts";
+import {
+  callTool,
+  inTurns,
+  type ModelRequest,
+  type Reply,
+  say,
+  verdict,
+} from "../src/dev/stand-ins/index.ts";
+import type { ActionView } from "../src/gate/schemas.ts";
 import type { Bench } from "./support/bench.ts";
 import { makeCorpus, upload } from "./support/corpus.ts";
 import { atMost, type Figure, formatNumber, markdownTable } from "./support/figures.ts";

@@ -4,6 +4,6 @@ export default defineConfig({
   dialect: "sqlite",
   driver: "durable-sqlite",
   casing: "snake_case",
-  schema: "src/db/schema",
+  schema: ["src/**/tables.ts", "src/runtime/tables/*.ts"],
   out: "migrations/team",
 });

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { meterWasm } from "./meter-wasm.ts";
 
 const source = fileURLToPath(import.meta.resolve("@jitl/quickjs-wasmfile-release-sync/wasm"));
-const target = `${import.meta.dirname}/../src/sandbox/quickjs-metered.wasm`;
+const target = `${import.meta.dirname}/../src/features/generated-tools/sandbox/quickjs-metered.wasm`;
 const original = await readFile(source);
 // The meter takes over QuickJS's interrupt callback, which this build imports as "i".
 const refuel = WebAssembly.Module.imports(Reflect.construct(WebAssembly.Module, [original]))

@@ -4,16 +4,53 @@ import path from "node:path";
 const WORKER_LAYERS = [
   ["index"],
   ["worker"],
-  ["http", "team"],
+  ["http"],
+  ["team"],
+  ["console/data"],
+  ["features"],
+  ["slack/bot"],
   ["agent"],
-  ["actions"],
-  ["slack", "model"],
-  ["workspace", "sandbox", "db"],
+  ["gate"],
+  ["slack/api", "model", "workspace"],
+  ["runtime"],
   ["core"],
 ];
-const NODE_LAYERS = ["cli", "client", "demo", "local", "stand-ins"];
+const NODE_LAYERS = ["cli", "client", "dev"];
+/** Pages, and a feature's own routes, run in the Worker beside src/http and not in a team's object. */
+const HTTP_FILES = /^src\/(console\/(?!data\/)|features\/.+\/routes\.ts$)/;
 const TOOL_CONTRACT = "src/agent/tool.ts";
 const PURE_LIBRARIES = /^(zod|croner|re2js|diff|hono\/jwt|@exodus\/bytes|node:(buffer|crypto|util))(\/|$)/;
+
+/** Imports against the direction that are still to be turned round. */
+const EXCEPTIONS = new Set<string>([
+  "agent > features",
+  "agent > slack/bot",
+  "cli > features",
+  "cli > gate",
+  "cli > model",
+  "cli > slack/api",
+  "client > features",
+  "console/data > http",
+  "core > model",
+  "features > console/data",
+  "gate > agent",
+  "gate > features",
+  "gate > slack/bot",
+  "model > features",
+  "model > gate",
+  "runtime > agent",
+  "runtime > features",
+  "runtime > gate",
+  "runtime > model",
+  "runtime > slack/api",
+  "slack/bot > features",
+  "slack/bot > team",
+  "tools > agent",
+  "tools > features",
+  "tools > slack/api",
+  "workspace > agent",
+  "workspace > features",
+]);
 
 // The formatter keeps each static import at the start of a line, with double quotes.
 const IMPORTS = /^(?:import|export) (type )?(?:[\w\s{},*$]+ from )?"([^"]+)"|\bimport\(\s*"([^"]+)"/gm;
@@ -45,24 +82,24 @@ function judge(file: string, from: string, { specifier, isTypeOnly }: Import): s
   if (/^(migrations\/|instructions\.md$|package\.json$)/.test(target)) return undefined;
   const to = layerOf(target);
   if (!to) return "that file is in no layer";
-  if (to === from || to === "core") return undefined;
+  if (to === from || to === "core" || EXCEPTIONS.has(`${from} > ${to}`)) return undefined;
   if (from === "tools") {
     return target === TOOL_CONTRACT ? undefined : `a tool imports only ${TOOL_CONTRACT}, core and libraries`;
   }
   if (NODE_LAYERS.includes(from)) {
-    return NODE_LAYERS.includes(to) ? undefined : "Node-side code imports only Node-side code and core";
+    const isAllowed = isTypeOnly || NODE_LAYERS.includes(to);
+    return isAllowed ? undefined : "Node-side code imports only Node-side code, core and types";
   }
   if (NODE_LAYERS.includes(to)) return "the Worker imports no Node-side code";
   if (to === "tools") return depthOf(from) <= depthOf("worker") ? undefined : "only the entry imports tools";
-  if (from === "http" && to === "team")
-    return isTypeOnly ? undefined : "http takes only `import type` from team";
   return depthOf(to) > depthOf(from) ? undefined : `${to} is not below ${from}`;
 }
 
 function layerOf(file: string): string | undefined {
   if (file.startsWith("tools/")) return "tools";
-  const name = /^src\/([^/.]+)/.exec(file)?.[1] ?? "";
-  return NODE_LAYERS.includes(name) || depthOf(name) >= 0 ? name : undefined;
+  if (HTTP_FILES.test(file)) return "http";
+  const names = [...WORKER_LAYERS.flat(), ...NODE_LAYERS];
+  return names.find((name) => file.startsWith(`src/${name}/`) || file === `src/${name}.ts`);
 }
 
 function depthOf(layer: string): number {

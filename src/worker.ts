@@ -1,8 +1,8 @@
 import { checkTools } from "./agent/catalog.ts";
 import type { Deployment } from "./agent/context.ts";
-import { withPatientWrites } from "./db/bucket.ts";
 import { app } from "./http/app.ts";
 import { upkeepAllTeams } from "./http/teams.ts";
+import { withPatientWrites } from "./runtime/bucket.ts";
 import type { Env } from "./team/protocol.ts";
 import { TeamObject } from "./team/team.ts";
 

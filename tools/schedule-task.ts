@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { defineTool } from "../src/agent/tool.ts";
 import { Refusal } from "../src/core/refusal.ts";
-import { describeTiming, nextRuns, type Timing } from "../src/core/schedule.ts";
 import { timeZoneSchema } from "../src/core/settings.ts";
-import { sharedChannelNote } from "../src/core/shared-channel-note.ts";
 import { describeTime } from "../src/core/time.ts";
+import { describeTiming, nextRuns, type Timing } from "../src/features/schedules/timing.ts";
+import { sharedChannelNote } from "../src/slack/api/shared-channel-note.ts";
 
 const inputSchema = z
   .object({

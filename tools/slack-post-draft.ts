@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../src/agent/tool.ts";
-import { sharedChannelNote } from "../src/core/shared-channel-note.ts";
+import { sharedChannelNote } from "../src/slack/api/shared-channel-note.ts";
 
 export default defineTool({
   name: "slack_post_draft",

@@ -1,6 +1,6 @@
-import type { ConnectionView } from "../../src/core/api/tools.ts";
-import { OTHER_ENDPOINTS } from "../../src/http/agents/other-endpoints.ts";
+import type { ConnectionView } from "../../src/agent/tool-schemas.ts";
 import { ROUTES } from "../../src/http/api/routes.ts";
+import { OTHER_ENDPOINTS } from "../../src/http/other-endpoints.ts";
 import { SUBMISSION, toolSource } from "../support/work.ts";
 import type { Case, Team } from "./team.ts";
 

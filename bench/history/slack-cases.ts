@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Command } from "../../src/core/commands.ts";
+import type { Command } from "../../src/slack/bot/parse-command.ts";
 import { patiently } from "../support/timing.ts";
 import type { Case, Team } from "./team.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import type { ActionView } from "../../src/core/api/actions.ts";
-import type { CreatedKey } from "../../src/core/api/keys.ts";
-import type { ScheduleView } from "../../src/core/api/team.ts";
-import { callTool, type Reply, verdict } from "../../src/stand-ins/index.ts";
+import { callTool, type Reply, verdict } from "../../src/dev/stand-ins/index.ts";
+import type { CreatedKey } from "../../src/features/keys/schemas.ts";
+import type { ScheduleView } from "../../src/features/settings/schemas.ts";
+import type { ActionView } from "../../src/gate/schemas.ts";
 import type { Bench } from "../support/bench.ts";
 import { makeCorpus, upload } from "../support/corpus.ts";
 import type { Rig } from "../support/rig.ts";

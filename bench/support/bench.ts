@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
-import { type Bundle, bundleWorker } from "../../src/local/bundle.ts";
-import { PACKAGE_ROOT } from "../../src/local/package-root.ts";
-import { startRuntime, type Vars } from "../../src/local/runtime.ts";
+import { type Bundle, bundleWorker } from "../../src/dev/local/bundle.ts";
+import { PACKAGE_ROOT } from "../../src/dev/local/package-root.ts";
+import { startRuntime, type Vars } from "../../src/dev/local/runtime.ts";
 import type { Figure } from "./figures.ts";
 import { callApi, type Rig, type StandIns, startStandIns } from "./rig.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import pLimit from "p-limit";
-import { type ModelRequest, type SlackWorkspace, visibleText } from "../../src/stand-ins/index.ts";
-import type { Said } from "../../src/stand-ins/slack/people.ts";
-import type { Call } from "../../src/stand-ins/slack/web-api.ts";
+import { type ModelRequest, type SlackWorkspace, visibleText } from "../../src/dev/stand-ins/index.ts";
+import type { Said } from "../../src/dev/stand-ins/slack/people.ts";
+import type { Call } from "../../src/dev/stand-ins/slack/web-api.ts";
 import type { StandIns } from "./rig.ts";
 import { patiently } from "./timing.ts";
 

@@ -1,5 +1,10 @@
-import type { Runtime, Vars } from "../../src/local/runtime.ts";
-import { type ModelStandIn, type SlackStandIn, startModel, startSlack } from "../../src/stand-ins/index.ts";
+import type { Runtime, Vars } from "../../src/dev/local/runtime.ts";
+import {
+  type ModelStandIn,
+  type SlackStandIn,
+  startModel,
+  startSlack,
+} from "../../src/dev/stand-ins/index.ts";
 
 export const ADMIN_TOKEN = "bench-admin-token-0123456789abcdef0123456789";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import type { ActionView } from "../../src/core/api/actions.ts";
-import type { TaskView } from "../../src/core/api/tasks.ts";
-import type { ToolReview } from "../../src/core/api/tools.ts";
+import type { TaskView } from "../../src/agent/schemas.ts";
+import type { ToolReview } from "../../src/agent/tool-schemas.ts";
+import type { ActionView } from "../../src/gate/schemas.ts";
 import type { Rig } from "./rig.ts";
 import { pollUntil } from "./timing.ts";
 

@@ -1,4 +1,4 @@
-import { isSignedBySlack } from "../../src/slack/signature.ts";
+import { isSignedBySlack } from "../../src/slack/api/signature.ts";
 
 export interface Mention {
   channel: string;

@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
-import { inHeavyTurn } from "../core/heavy-work.ts";
 import { Refusal } from "../core/refusal.ts";
-import { storeOnce } from "../db/bucket.ts";
-import { bucketKey, perTeam, type TeamContext } from "../db/context.ts";
-import type { Attachment, Task } from "../db/schema/tasks.ts";
-import { tasksInThread } from "../db/tasks.ts";
-import { downloadFile } from "../slack/download.ts";
+import { storeOnce } from "../runtime/bucket.ts";
+import { bucketKey, perTeam, type TeamContext } from "../runtime/context.ts";
+import { inHeavyTurn } from "../runtime/heavy-work.ts";
+import type { Attachment, Task } from "../runtime/tables/tasks.ts";
+import { tasksInThread } from "../runtime/tasks.ts";
+import { downloadFile } from "../slack/api/download.ts";
 import type { LineRange } from "../workspace/read.ts";
 import type { Reading } from "../workspace/workspace.ts";
 import { type AgentContext, workspaceOf } from "./context.ts";

@@ -1,14 +1,14 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { ActionInput } from "../core/fields.ts";
-import { normalizeCategory } from "../core/gate.ts";
 import { Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
-import { usableServerNames } from "./connections/store.ts";
-import { findServerTool } from "./connections/tool.ts";
+import { usableServerNames } from "../features/connections/store.ts";
+import { findServerTool } from "../features/connections/tool.ts";
+import { liveToolNames } from "../features/generated-tools/store.ts";
+import { findGeneratedTool } from "../features/generated-tools/tool.ts";
+import { normalizeCategory } from "../gate/verdict.ts";
 import type { AgentContext } from "./context.ts";
-import { liveToolNames } from "./generated/store.ts";
-import { findGeneratedTool } from "./generated/tool.ts";
 import type { Tool } from "./tool.ts";
 
 type Schema = Tool["inputSchema"];

@@ -1,5 +1,5 @@
-import { bucketKey, perTeam, type TeamContext } from "../db/context.ts";
-import { keepVersion, openVersionByMd5 } from "../db/file-history.ts";
+import { bucketKey, perTeam, type TeamContext } from "../runtime/context.ts";
+import { keepVersion, openVersionByMd5 } from "../workspace/history/versions.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Tool } from "./tool.ts";
 

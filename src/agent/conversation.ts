@@ -1,11 +1,11 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { Refusal } from "../core/refusal.ts";
-import { bucketKey, type TeamContext, transaction } from "../db/context.ts";
-import type { Prompt, Step, StoredMedia, Task } from "../db/schema/tasks.ts";
-import { addStep, readPrompt, readSteps, storePrompt } from "../db/steps.ts";
-import { updateTask } from "../db/tasks.ts";
+import { bucketKey, type TeamContext, transaction } from "../runtime/context.ts";
+import type { Prompt, Step, StoredMedia, Task } from "../runtime/tables/tasks.ts";
+import { updateTask } from "../runtime/tasks.ts";
 import type { AgentContext } from "./context.ts";
 import { buildPrompt, buildRequest } from "./prompt.ts";
+import { addStep, readPrompt, readSteps, storePrompt } from "./steps.ts";
 import type { Media } from "./tool.ts";
 
 export type Reply = Extract<Step, { kind: "reply" }>;

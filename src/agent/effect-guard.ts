@@ -1,9 +1,9 @@
-import { type Review, review } from "../actions/review.ts";
-import { strictestVerdict } from "../core/gate.ts";
 import { Refusal } from "../core/refusal.ts";
-import { getAction } from "../db/actions.ts";
-import type { TeamContext } from "../db/context.ts";
-import type { Preview } from "../db/schema/actions.ts";
+import { type Review, review } from "../gate/review.ts";
+import { getAction } from "../gate/store.ts";
+import type { Preview } from "../gate/tables.ts";
+import { strictestVerdict } from "../gate/verdict.ts";
+import type { TeamContext } from "../runtime/context.ts";
 
 /** Asks the gate before each effect of one try at an action, and remembers what it said. */
 export class EffectGuard {

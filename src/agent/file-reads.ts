@@ -1,12 +1,12 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
-import type { TeamContext } from "../db/context.ts";
-import type { Preview } from "../db/schema/actions.ts";
-import type { FileRead, Task } from "../db/schema/tasks.ts";
-import { readSteps } from "../db/steps.ts";
+import type { Preview } from "../gate/tables.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import type { FileRead, Task } from "../runtime/tables/tasks.ts";
 import type { FileVersion, VersionedReading } from "../workspace/workspace.ts";
 import { workspaceOf } from "./context.ts";
+import { readSteps } from "./steps.ts";
 
 /** Of what a tool read, the parts that its result gives the model in full. */
 export function readsShownIn(team: TeamContext, result: string, readings: VersionedReading[]): FileRead[] {

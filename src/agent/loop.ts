@@ -1,7 +1,7 @@
 import { LIMITS } from "../core/limits.ts";
-import type { Nanos } from "../core/prices.ts";
 import { callAnthropic, type ModelRequest, textOf } from "../model/anthropic.ts";
 import { maxTokensOf } from "../model/metered.ts";
+import type { Nanos } from "../model/prices.ts";
 import { type Conversation, loadMediaBlock, type Reply } from "./conversation.ts";
 import { answerToolCalls, type Run } from "./tool-calls.ts";
 

@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
-import { moveAction } from "../actions/lifecycle.ts";
-import { OSKI } from "../core/gate.ts";
-import type { TeamContext } from "../db/context.ts";
-import { type Action, actions } from "../db/schema/actions.ts";
+import { moveAction } from "../gate/lifecycle.ts";
+import { type Action, actions } from "../gate/tables.ts";
+import { OSKI } from "../gate/verdict.ts";
+import type { TeamContext } from "../runtime/context.ts";
 
 export function pendingCalls({ db }: TeamContext, tool: string): Action[] {
   const isPendingCall = and(eq(actions.caller, OSKI), eq(actions.state, "pending"), eq(actions.tool, tool));

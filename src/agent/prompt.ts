@@ -1,13 +1,13 @@
 import { maskSecrets } from "../core/secrets.ts";
 import { quoted, tagged } from "../core/text.ts";
 import { describeTime } from "../core/time.ts";
-import type { Prompt, Task } from "../db/schema/tasks.ts";
-import { updateTask } from "../db/tasks.ts";
-import { readThread, speakerOf } from "../slack/thread.ts";
+import { readBaseManual, renderRules } from "../features/rules/manual.ts";
+import type { Prompt, Task } from "../runtime/tables/tasks.ts";
+import { updateTask } from "../runtime/tasks.ts";
+import { readThread, speakerOf } from "../slack/api/thread.ts";
 import { ATTACHMENT_PREFIX, attachmentsFor } from "./attachments.ts";
 import { definitionOf, offeredTools } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
-import { readBaseManual, renderRules } from "./instructions.ts";
 
 /** How the machinery works. A team's manual cannot replace this. */
 const GROUND_RULES = `## How you work

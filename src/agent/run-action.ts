@@ -1,17 +1,17 @@
-import { moveAction } from "../actions/lifecycle.ts";
-import { recordRegret } from "../actions/outcome.ts";
-import { applyReview, hasNotBegun, reviewAction } from "../actions/review.ts";
-import { observeAction } from "../actions/trust.ts";
 import type { Actor } from "../core/actor.ts";
-import { OSKI } from "../core/gate.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
-import { getAction, updateAction, wasEdited } from "../db/actions.ts";
-import { transaction } from "../db/context.ts";
-import type { Attempt } from "../db/jobs.ts";
-import type { Action } from "../db/schema/actions.ts";
-import { explainSlackError, refusalCodeOf } from "../slack/client.ts";
+import { moveAction } from "../gate/lifecycle.ts";
+import { recordSetback } from "../gate/outcome.ts";
+import { applyReview, hasNotBegun, reviewAction } from "../gate/review.ts";
+import { getAction, updateAction, wasEdited } from "../gate/store.ts";
+import type { Action } from "../gate/tables.ts";
+import { observeAction } from "../gate/trust/changes.ts";
+import { OSKI } from "../gate/verdict.ts";
+import { transaction } from "../runtime/context.ts";
+import type { Attempt } from "../runtime/jobs.ts";
+import { explainSlackError, refusalCodeOf } from "../slack/api/client.ts";
 import { categoryOf, findTool } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
 import { EffectGuard } from "./effect-guard.ts";
@@ -174,5 +174,5 @@ export async function undoAction(team: AgentContext, actor: Actor, actionId: str
     const attempt = { mayHaveRun: false, since: Date.now(), progress: 0, saveProgress() {} };
     await withContext(team, action, { attempt }, (tool, context) => tool.undo?.(action.input, context));
   }
-  return recordRegret(team, actor, actionId, "undoneBy");
+  return recordSetback(team, actor, actionId, "undoneBy");
 }

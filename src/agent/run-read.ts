@@ -1,12 +1,12 @@
-import type { ToolRun } from "../core/api/tools.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { maskSecrets, stringifyMasked } from "../core/secrets.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import { withTimeout } from "../core/timeout.ts";
-import { audit } from "../db/audit.ts";
+import { audit } from "../runtime/audit.ts";
 import { findTool, validateInput } from "./catalog.ts";
 import type { AgentContext } from "./context.ts";
 import { readContext } from "./tool-context.ts";
+import type { ToolRun } from "./tool-schemas.ts";
 
 /** Runs a read tool for a person, outside any task. What goes wrong in the tool is part of the answer. */
 export async function runReadTool(

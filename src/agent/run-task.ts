@@ -1,18 +1,18 @@
 import { LIMITS } from "../core/limits.ts";
-import { formatUsd, toUsd } from "../core/prices.ts";
 import { messageOf, Outage, Refusal } from "../core/refusal.ts";
 import { backoffMs, localDay, MINUTE_MS } from "../core/time.ts";
-import { log } from "../db/context.ts";
-import { tellAdminsOnce } from "../db/outbox.ts";
-import type { Task } from "../db/schema/tasks.ts";
-import { NOT_WAITING, stateOfTask, updateTask } from "../db/tasks.ts";
+import { checkScheduledRun, waitOutOutage } from "../features/schedules/run.ts";
 import { explainModelError, type ModelFailure } from "../model/anthropic.ts";
-import { explainSlackError } from "../slack/client.ts";
-import { openFence } from "../slack/split.ts";
+import { formatUsd, toUsd } from "../model/prices.ts";
+import { log } from "../runtime/context.ts";
+import { tellAdminsOnce } from "../runtime/outbox.ts";
+import type { Task } from "../runtime/tables/tasks.ts";
+import { NOT_WAITING, stateOfTask, updateTask } from "../runtime/tasks.ts";
+import { explainSlackError } from "../slack/api/client.ts";
+import { openFence } from "../slack/api/split.ts";
 import type { AgentContext } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import { type Ending, runLoop, textSoFar } from "./loop.ts";
-import { checkScheduledRun, waitOutOutage } from "./scheduled-run.ts";
 import { endTask, suspendTask } from "./task-state.ts";
 import type { Progress } from "./tool-calls.ts";
 

@@ -1,19 +1,19 @@
-import { reviewAction } from "../actions/review.ts";
 import { isPersonId } from "../core/actor.ts";
-import { OSKI } from "../core/gate.ts";
-import type { Nanos } from "../core/prices.ts";
 import { maskSecrets } from "../core/secrets.ts";
-import { totalUsd } from "../core/spend.ts";
 import { isOpenTask, isSettled } from "../core/states.ts";
 import { nextDayStart } from "../core/time.ts";
-import { actionsOfTask } from "../db/actions.ts";
-import { audit } from "../db/audit.ts";
-import { type TeamContext, transaction } from "../db/context.ts";
-import { addJob, clearLane, jobKind } from "../db/jobs.ts";
-import { laneOf } from "../db/outbox.ts";
-import type { Task } from "../db/schema/tasks.ts";
-import { spendOfTask } from "../db/spend.ts";
-import { findTask, getTask, NOT_WAITING, replyPlaceOf, updateTask } from "../db/tasks.ts";
+import { reviewAction } from "../gate/review.ts";
+import { actionsOfTask } from "../gate/store.ts";
+import { OSKI } from "../gate/verdict.ts";
+import type { Nanos } from "../model/prices.ts";
+import { spendOfTask } from "../model/spend.ts";
+import { totalUsd } from "../model/spend-view.ts";
+import { audit } from "../runtime/audit.ts";
+import { type TeamContext, transaction } from "../runtime/context.ts";
+import { addJob, clearLane, jobKind } from "../runtime/jobs.ts";
+import { laneOf } from "../runtime/outbox.ts";
+import type { Task } from "../runtime/tables/tasks.ts";
+import { findTask, getTask, NOT_WAITING, replyPlaceOf, updateTask } from "../runtime/tasks.ts";
 
 /** Each brings Slack, or a schedule, up to date with a task. */
 export const answerJob = jobKind<{ taskId: string }>("answer");

@@ -1,6 +1,6 @@
-import type { TeamContext } from "../db/context.ts";
-import { readSteps } from "../db/steps.ts";
-import { findTask } from "../db/tasks.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import { findTask } from "../runtime/tasks.ts";
+import { readSteps } from "./steps.ts";
 
 /** About a thousand tokens, which each supervisor call for a request in a thread pays for. */
 const THREAD_END_CHARACTERS = 4000;

@@ -1,11 +1,6 @@
-import type { ToolDetail, ToolView } from "../core/api/tools.ts";
-import { normalizeCategory } from "../core/gate.ts";
 import { Refusal } from "../core/refusal.ts";
 import { oneLine, plural } from "../core/text.ts";
-import type { ServerTool } from "../db/schema/extensions.ts";
-import { categoryOf, definitionOf, findTool, offeredTools } from "./catalog.ts";
-import { findServerRow, listServerTools, usableServerTools, whyHeld } from "./connections/store.ts";
-import type { AgentContext } from "./context.ts";
+import { findServerRow, listServerTools, usableServerTools, whyHeld } from "../features/connections/store.ts";
 import {
   findGenerated,
   type GeneratedTool,
@@ -14,9 +9,14 @@ import {
   readApproved,
   versionsOf,
   whyUnusable,
-} from "./generated/store.ts";
-import { levelOf, versionedName } from "./generated/tool.ts";
+} from "../features/generated-tools/store.ts";
+import type { ServerTool } from "../features/generated-tools/tables.ts";
+import { levelOf, versionedName } from "../features/generated-tools/tool.ts";
+import { normalizeCategory } from "../gate/verdict.ts";
+import { categoryOf, definitionOf, findTool, offeredTools } from "./catalog.ts";
+import type { AgentContext } from "./context.ts";
 import type { Tool } from "./tool.ts";
+import type { ToolDetail, ToolView } from "./tool-schemas.ts";
 
 function viewBuiltIn(tool: Tool): ToolView {
   const { name, description, scope } = tool;

@@ -1,13 +1,13 @@
-import { displayName } from "../actions/decide.ts";
 import { sha256 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import { messageOf } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
-import { wasEdited } from "../db/actions.ts";
-import { storeOnce } from "../db/bucket.ts";
-import { bucketKey, type TeamContext } from "../db/context.ts";
-import type { Action } from "../db/schema/actions.ts";
-import type { StoredMedia, ToolResult } from "../db/schema/tasks.ts";
+import { displayName } from "../gate/decide.ts";
+import { wasEdited } from "../gate/store.ts";
+import type { Action } from "../gate/tables.ts";
+import { storeOnce } from "../runtime/bucket.ts";
+import { bucketKey, type TeamContext } from "../runtime/context.ts";
+import type { StoredMedia, ToolResult } from "../runtime/tables/tasks.ts";
 import type { Media } from "./tool.ts";
 
 /** JSON from a generated tool or a server can take the shape of media, but never holds real bytes. */

@@ -1,6 +1,6 @@
-import type { TeamContext } from "../db/context.ts";
-import { usableServerTools } from "./connections/store.ts";
-import { liveTools } from "./generated/store.ts";
+import { usableServerTools } from "../features/connections/store.ts";
+import { liveTools } from "../features/generated-tools/store.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import type { ToolDefinition } from "./tool.ts";
 
 /** A result stays in the conversation, and is paid for on every later turn. The best match is always given. */

@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import type { ToolSource } from "../core/api/tools.ts";
-import type { Level } from "../core/gate.ts";
-import type { Timing } from "../core/schedule.ts";
 import type { Settings } from "../core/settings.ts";
-import type { Preview } from "../db/schema/actions.ts";
-import type { Channel } from "../slack/channels.ts";
+import type { Timing } from "../features/schedules/timing.ts";
+import type { Preview } from "../gate/tables.ts";
+import type { Level } from "../gate/verdict.ts";
+import type { Channel } from "../slack/api/channels.ts";
 import type { FileVersion, Reading, Workspace } from "../workspace/workspace.ts";
+import type { ToolSource } from "./tool-schemas.ts";
 
 export type { Preview };
 

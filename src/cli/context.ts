@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { OskiClient } from "../client/client.ts";
-import { findLocal } from "../local/state.ts";
+import { findLocal } from "../dev/local/state.ts";
 import { print } from "./output.ts";
 import { chooseTarget, type Target } from "./target.ts";
 

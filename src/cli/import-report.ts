@@ -1,5 +1,5 @@
-import type { ImportResult } from "../core/api/import.ts";
 import { plural } from "../core/text.ts";
+import type { ImportResult } from "../features/team-data/schemas.ts";
 
 export function describeImport(result: ImportResult): string {
   const section = (heading: string, items: unknown[]): string[] =>

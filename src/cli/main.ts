@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { messageOf } from "../core/refusal.ts";
-import { packageFile } from "../local/package-root.ts";
+import { packageFile } from "../dev/local/package-root.ts";
 import { COMMAND_FILES } from "./commands/index.ts";
 import { contextOf, note } from "./context.ts";
 

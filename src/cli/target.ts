@@ -1,6 +1,6 @@
 import { parseBaseUrl } from "../client/transport.ts";
 import { Refusal } from "../core/refusal.ts";
-import type { LocalAddress } from "../local/state.ts";
+import type { LocalAddress } from "../dev/local/state.ts";
 
 export interface Target {
   url: string;

@@ -1,6 +1,6 @@
 import type { ActionView, StatusView, TrustView } from "../client/types.ts";
-import { formatSpend } from "../core/spend.ts";
 import { oneLine, plural } from "../core/text.ts";
+import { formatSpend } from "../model/spend-view.ts";
 import { listing, quote, table } from "./output.ts";
 
 const SUMMARY_CHARACTERS = 60;

@@ -1,5 +1,5 @@
-import type { ActionView } from "../core/api/actions.ts";
 import type { RefusalCode } from "../core/refusal.ts";
+import type { ActionView } from "../gate/schemas.ts";
 
 /** The API's own codes, and those for trouble on the way to it. */
 export type ErrorCode =

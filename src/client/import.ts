@@ -1,6 +1,12 @@
-import type { ImportReply, ImportResult } from "../core/api/import.ts";
-import { CUT_OFF, inGroups, isEndLine, NOT_AN_EXPORT, readLines } from "../core/export-lines.ts";
 import { Refusal } from "../core/refusal.ts";
+import {
+  CUT_OFF,
+  inGroups,
+  isEndLine,
+  NOT_AN_EXPORT,
+  readLines,
+} from "../features/team-data/export-lines.ts";
+import type { ImportReply, ImportResult } from "../features/team-data/schemas.ts";
 import { OskiError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
 

@@ -34,8 +34,8 @@ export async function startLocal({ agentId, settings, ...options }: LocalOptions
   requireRecentNode();
   // Imported late: the runtime is large, and most programs only need the client.
   const [{ startLocalOski }, { settingsIn }] = await Promise.all([
-    import("../local/oski.ts"),
-    import("../local/settings.ts"),
+    import("../dev/local/oski.ts"),
+    import("../dev/local/settings.ts"),
   ]);
   const { url, key, stop } = await startLocalOski({
     ...options,

@@ -1,14 +1,13 @@
 import type { z } from "zod";
 import type { KeyScope } from "../core/actor.ts";
-import type { outcomeInput, submitInput } from "../core/api/actions.ts";
-import type { keptFile, keptVersion } from "../core/api/file-history.ts";
-import type { fileEntry, searchView } from "../core/api/files.ts";
-import type { syncRecord } from "../core/api/sync.ts";
+import type { outcomeInput, submitInput } from "../gate/schemas.ts";
+import type { keptFile, keptVersion } from "../workspace/history/schemas.ts";
+import type { syncRecord } from "../workspace/history/sync-schemas.ts";
+import type { fileEntry, searchView } from "../workspace/schemas.ts";
 
+export type { TaskView } from "../agent/schemas.ts";
 export type { KeyScope } from "../core/actor.ts";
-export type { ActionView, OutcomeView, RecoveryPlan, RoutingView } from "../core/api/actions.ts";
-export type { ImportResult } from "../core/api/import.ts";
-export type { TaskView } from "../core/api/tasks.ts";
+export type { ActionState } from "../core/states.ts";
 export type {
   AuditCheck,
   Preferences,
@@ -16,9 +15,10 @@ export type {
   ScheduleView,
   StatusView,
   TrustView,
-} from "../core/api/team.ts";
-export type { Level, Verdict } from "../core/gate.ts";
-export type { ActionState } from "../core/states.ts";
+} from "../features/settings/schemas.ts";
+export type { ImportResult } from "../features/team-data/schemas.ts";
+export type { ActionView, OutcomeView, RecoveryPlan, RoutingView } from "../gate/schemas.ts";
+export type { Level, Verdict } from "../gate/verdict.ts";
 
 /** `agentId` defaults to the client's. */
 export type Submission = Omit<z.input<typeof submitInput>, "agentId"> & { agentId?: string };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { priceSchema } from "./prices.ts";
+import { priceSchema } from "../model/prices.ts";
 import { Refusal } from "./refusal.ts";
 import { isTimeZone } from "./time.ts";
 import { describeIssues } from "./validate.ts";

@@ -1,14 +1,14 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
+import { showMissingPage } from "../console/failure.tsx";
+import { pageRoutes } from "../console/index.ts";
 import { writeLog } from "../core/log.ts";
 import { messageOf, REFUSAL_STATUS, Refusal } from "../core/refusal.ts";
 import { parseSettings, type Settings, secretsIn } from "../core/settings.ts";
-import { agentRoutes } from "./agents/index.ts";
+import { oauthRoutes } from "../features/installs/routes.ts";
 import { apiRoutes } from "./api/index.ts";
 import type { App } from "./context.ts";
-import { oauthRoutes } from "./oauth.ts";
-import { showMissingPage } from "./pages/failure.tsx";
-import { pageRoutes } from "./pages/index.ts";
+import { agentRoutes } from "./index.ts";
 import { slackRoutes } from "./slack.ts";
 
 const parsed = new WeakMap<object, Settings>();

@@ -2,8 +2,8 @@ import type { Context } from "hono";
 import type { Principal } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Settings } from "../core/settings.ts";
+import type { Visit } from "../features/sign-in/form-once.ts";
 import type { Env, InputOf, OperationName, OutputOf } from "../team/protocol.ts";
-import type { Visit } from "../team/visit.ts";
 import { teamStub } from "./team-stub.ts";
 
 /** Who is asking, and of which team. */

@@ -1,10 +1,10 @@
 import Anthropic from "@anthropic-ai/sdk";
-import type { Usage } from "../core/prices.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { SECOND_MS } from "../core/time.ts";
-import { log, perTeam, type TeamContext } from "../db/context.ts";
-import type { Charge } from "../db/ledger.ts";
+import { log, perTeam, type TeamContext } from "../runtime/context.ts";
+import type { Charge } from "./ledger.ts";
 import { type Metered, maxTokensOf, meter } from "./metered.ts";
+import type { Usage } from "./prices.ts";
 
 export type ModelRequest = Omit<Anthropic.MessageCreateParamsNonStreaming, "stream">;
 

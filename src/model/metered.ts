@@ -1,14 +1,6 @@
-import {
-  costOf,
-  type Nanos,
-  NO_USAGE,
-  type Price,
-  priceOf,
-  type Usage,
-  worstCaseOf,
-} from "../core/prices.ts";
-import type { TeamContext } from "../db/context.ts";
-import { type Charge, fit, reserve, settle } from "../db/ledger.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import { type Charge, fit, reserve, settle } from "./ledger.ts";
+import { costOf, type Nanos, NO_USAGE, type Price, priceOf, type Usage, worstCaseOf } from "./prices.ts";
 
 export interface MeteredCall<Reply> {
   model: string;

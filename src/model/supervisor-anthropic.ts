@@ -1,9 +1,9 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
 import type { z } from "zod";
-import { perTeam, type TeamContext } from "../db/context.ts";
-import type { Charge } from "../db/ledger.ts";
+import { perTeam, type TeamContext } from "../runtime/context.ts";
 import { callAnthropic, textOf } from "./anthropic.ts";
+import type { Charge } from "./ledger.ts";
 import type { Metered } from "./metered.ts";
 
 /** The answer is one small object, but the model thinks first, and that counts against the limit too. */

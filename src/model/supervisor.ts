@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import { LIMITS } from "../core/limits.ts";
-import { FREE } from "../core/prices.ts";
 import { messageOf } from "../core/refusal.ts";
 import { stringifyMasked } from "../core/secrets.ts";
-import { type Backend, chooseBackend } from "../core/supervisor-backend.ts";
-import { log, type TeamContext } from "../db/context.ts";
-import { type Charge, heldNanos, RESERVATION_FREED } from "../db/ledger.ts";
+import { log, type TeamContext } from "../runtime/context.ts";
+import { type Charge, heldNanos, RESERVATION_FREED } from "./ledger.ts";
 import { type Metered, maxTokensOf, meter } from "./metered.ts";
+import { FREE } from "./prices.ts";
 import { askAnthropic, type Question, type Said } from "./supervisor-anthropic.ts";
+import { type Backend, chooseBackend } from "./supervisor-backend.ts";
 
 /** For an OpenAI-compatible server. */
 const MAX_OUTPUT_TOKENS = 1024;

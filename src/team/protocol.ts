@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import type { Principal } from "../core/actor.ts";
 import type { RefusalCode } from "../core/refusal.ts";
-import type { Stores } from "../db/context.ts";
-import type { Install } from "../db/installs.ts";
-import type { SlackEvent } from "../slack/events.ts";
-import type { Removal } from "../slack/installs.ts";
-import type { Interaction, InteractionReply } from "../slack/interactions.ts";
-import type { operations } from "./operations/index.ts";
-import type { Visit } from "./visit.ts";
+import type { Install } from "../features/installs/store.ts";
+import type { Visit } from "../features/sign-in/form-once.ts";
+import type { Stores } from "../runtime/context.ts";
+import type { SlackEvent } from "../slack/api/events.ts";
+import type { Removal } from "../slack/api/installs.ts";
+import type { Interaction, InteractionReply } from "../slack/api/interactions.ts";
+import type { operations } from "./operations.ts";
 
 type Operations = typeof operations;
 export type OperationName = keyof Operations;

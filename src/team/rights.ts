@@ -1,8 +1,8 @@
 import type { Actor, Principal } from "../core/actor.ts";
-import { decisionInput } from "../core/api/actions.ts";
-import type { TeamContext } from "../db/context.ts";
-import { FRESH_TO_ASK_MS, requireActor } from "../slack/people.ts";
-import { requireActorSayingNo } from "../slack/saying-no.ts";
+import { decisionInput } from "../gate/schemas.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import { FRESH_TO_ASK_MS, requireActor } from "../slack/api/people.ts";
+import { requireActorSayingNo } from "../slack/api/saying-no.ts";
 import type { OperationName } from "./protocol.ts";
 
 const STOPS: OperationName[] = ["pause", "revoke", "cancelTask", "cancelAction", "markWrong"];

@@ -1,40 +1,40 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import type { AgentContext, Deployment } from "../agent/context.ts";
-import { countCutOffRuns } from "../agent/generated/open-runs.ts";
 import type { Principal } from "../core/actor.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { inPlainWords } from "../core/plain-words.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { parseSettings, secretsIn } from "../core/settings.ts";
-import { flushAudit } from "../db/audit.ts";
-import { log, transaction } from "../db/context.ts";
-import type { Install } from "../db/installs.ts";
-import { requeueInterruptedJobs } from "../db/jobs.ts";
-import { getMeta, setMeta } from "../db/meta.ts";
-import { migrateTeamDatabase, openTeamDatabase } from "../db/migrate.ts";
-import { endSignIn, requireSignIn } from "../db/sign-ins.ts";
-import { Signals } from "../db/signals.ts";
-import { explainSlackError } from "../slack/client.ts";
-import type { SlackEvent } from "../slack/events.ts";
-import type { Removal } from "../slack/installs.ts";
-import type { Interaction, InteractionReply } from "../slack/interactions.ts";
-import { budgetDayDuty } from "./budget-day.ts";
-import { connect, install, isSuspended, uninstall } from "./connection.ts";
-import { dutiesOf } from "./duties.ts";
-import { eraseSlice, erasureOf, TEAM_ID_KEY } from "./erase.ts";
-import { heldEventsDuty, homeWorkspaceIds, receiveAtHome } from "./home-workspace.ts";
-import { isImporting } from "./import/state.ts";
-import { operations } from "./operations/index.ts";
-import { performUnchecked } from "./operations/operation.ts";
-import { importOperations, teamDataOperations } from "./operations/team-data.ts";
+import { countCutOffRuns } from "../features/generated-tools/open-runs.ts";
+import { heldEventsWork, homeWorkspaceIds, receiveAtHome } from "../features/installs/home-workspace.ts";
+import { connect, install, isSuspended, uninstall } from "../features/installs/install.ts";
+import type { Install } from "../features/installs/store.ts";
+import { oncePerForm, type Visit } from "../features/sign-in/form-once.ts";
+import { endSignIn, requireSignIn } from "../features/sign-in/store.ts";
+import { eraseSlice, erasureOf, TEAM_ID_KEY } from "../features/team-data/erase.ts";
+import { isImporting } from "../features/team-data/import/state.ts";
+import { importOperations, teamDataOperations } from "../features/team-data/operations.ts";
+import { budgetDayWork } from "../model/budget-day.ts";
+import { Alarm, oneAtATime, type WorkSource } from "../runtime/alarm.ts";
+import { flushAudit } from "../runtime/audit.ts";
+import { log, transaction } from "../runtime/context.ts";
+import { requeueInterruptedJobs } from "../runtime/jobs.ts";
+import { getMeta, setMeta } from "../runtime/meta.ts";
+import { migrateTeamDatabase, openTeamDatabase } from "../runtime/migrate.ts";
+import { performUnchecked } from "../runtime/operation.ts";
+import { Signals } from "../runtime/signals.ts";
+import { explainSlackError } from "../slack/api/client.ts";
+import type { SlackEvent } from "../slack/api/events.ts";
+import type { Removal } from "../slack/api/installs.ts";
+import type { Interaction, InteractionReply } from "../slack/api/interactions.ts";
+import { receive } from "../slack/bot/inbox.ts";
+import { interact } from "../slack/bot/interactions.ts";
+import { operations } from "./operations.ts";
 import type { Env, OperationName, Outcome, TeamApi } from "./protocol.ts";
-import { type Duty, oneAtATime, Pump } from "./pump.ts";
 import { actorFor } from "./rights.ts";
-import { receive } from "./slack/inbox.ts";
-import { interact } from "./slack/interactions.ts";
 import { upkeep } from "./upkeep.ts";
-import { oncePerForm, type Visit } from "./visit.ts";
+import { workSourcesOf } from "./work-sources.ts";
 
 /** An alarm can wake the object without its name, so the name is stored. */
 function teamIdOf({ id, storage }: DurableObjectState): string {
@@ -80,17 +80,17 @@ function checkAvailable(team: AgentContext, name: OperationName): void {
 }
 
 /** The stored work of a team that is suspended, being erased or half imported stays where it is. */
-function whileActive(team: AgentContext, duty: Duty): Duty {
+function whileActive(team: AgentContext, source: WorkSource): WorkSource {
   return {
-    ...duty,
-    nextAt: (now, wake) => (isSuspended(team) || isClosed(team) ? undefined : duty.nextAt(now, wake)),
+    ...source,
+    nextAt: (now, wake) => (isSuspended(team) || isClosed(team) ? undefined : source.nextAt(now, wake)),
   };
 }
 
 /** One team's Durable Object. It holds the stores and hands each call to the code that decides. */
 export class TeamObject extends DurableObject<Env> implements TeamApi {
   readonly #team: AgentContext;
-  readonly #pump: Pump;
+  readonly #alarm: Alarm;
   #origin: string | undefined;
   #wasCalled = false;
   /** False only in an object that started in the middle of an erasure, so that nothing else is under way. */
@@ -112,15 +112,16 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
       settings: parseSettings(env),
       secrets: [...secretsIn(env), ...toolSecrets],
       signals: new Signals(),
-      wake: () => this.#pump.wake(),
+      wake: () => this.#alarm.wake(),
     };
     this.#mayHaveWork = !erasureOf(this.#team);
-    this.#pump = new Pump(state.storage, [
-      ...[budgetDayDuty(this.#team), heldEventsDuty(this.#team), ...dutiesOf(this.#team)].map((duty) =>
-        whileActive(this.#team, duty),
+    this.#alarm = new Alarm(state.storage, [
+      ...[budgetDayWork(this.#team), heldEventsWork(this.#team), ...workSourcesOf(this.#team)].map((source) =>
+        whileActive(this.#team, source),
       ),
       oneAtATime(this.#team, "erase", {
-        nextAt: (_now, { isYoung }) => (isYoung ? erasureOf(this.#team)?.alarmAt : undefined),
+        nextAt: (_now, { mayStartLongWork }) =>
+          mayStartLongWork ? erasureOf(this.#team)?.alarmAt : undefined,
         run: async () => void (await this.erase()),
       }),
     ]);
@@ -135,7 +136,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
 
   /** New settings can free work that was waiting, so the first call after a start looks at the alarm. */
   #greet(origin: string): void {
-    if (!this.#wasCalled) this.#pump.wake();
+    if (!this.#wasCalled) this.#alarm.wake();
     this.#wasCalled = true;
     if (origin !== this.#origin) setMeta(this.#team, "origin", origin);
     this.#origin = origin;
@@ -224,11 +225,11 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
   }
 
   async upkeep(): Promise<void> {
-    this.#pump.rearm();
+    this.#alarm.rearm();
     if (!isClosed(this.#team)) await upkeep(this.#team);
   }
 
   override alarm(): Promise<void> {
-    return this.#pump.run();
+    return this.#alarm.run();
   }
 }

@@ -1,15 +1,15 @@
 import type { AgentContext } from "../agent/context.ts";
-import { refreshBaseManual } from "../agent/instructions.ts";
 import { messageOf } from "../core/refusal.ts";
-import { flushAudit } from "../db/audit.ts";
-import { log } from "../db/context.ts";
-import { jobKind } from "../db/jobs.ts";
-import { setMeta } from "../db/meta.ts";
-import { watchD1, watchFailures, watchQueue } from "./alerts.ts";
-import { isSuspended } from "./connection.ts";
-import { handler, type JobHandler } from "./job-runner.ts";
-import { pruneIfDue } from "./prune.ts";
-import { lookAtFiles, startReconciling } from "./reindex.ts";
+import { isSuspended } from "../features/installs/install.ts";
+import { refreshBaseManual } from "../features/rules/manual.ts";
+import { watchD1, watchFailures, watchQueue } from "../features/upkeep/alerts.ts";
+import { pruneIfDue } from "../features/upkeep/prune.ts";
+import { flushAudit } from "../runtime/audit.ts";
+import { log } from "../runtime/context.ts";
+import { handler, type JobHandler } from "../runtime/job-runner.ts";
+import { jobKind } from "../runtime/jobs.ts";
+import { setMeta } from "../runtime/meta.ts";
+import { lookAtFiles, startReconciling } from "../workspace/reindex.ts";
 
 /** Version 0.1.0 may have left one of these queued. */
 const reconcileJob = jobKind<Record<string, never>>("reconcile_files");

@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
-import type { FileChange } from "../core/api/file-history.ts";
 import { md5, md5Of } from "../core/hash.ts";
-import { inHeavyTurn } from "../core/heavy-work.ts";
 import { Refusal } from "../core/refusal.ts";
+import { inHeavyTurn } from "../runtime/heavy-work.ts";
 import { blocksOf } from "./blocks.ts";
 import { Catalog, type FileEntry } from "./catalog.ts";
 import { type HeavyGate, type Source, withFile } from "./formats/open.ts";
+import type { FileChange } from "./history/schemas.ts";
 import { COST, Pacer } from "./pacer.ts";
 import { isFilePath } from "./paths.ts";
 

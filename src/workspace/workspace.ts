@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { md5Of } from "../core/hash.ts";
-import { inHeavyTurn } from "../core/heavy-work.ts";
+import { inHeavyTurn } from "../runtime/heavy-work.ts";
 import { eachRow, type FileEntry } from "./catalog.ts";
 import { Edits, type Write } from "./edits.ts";
 import { Bytes } from "./formats/bytes.ts";

@@ -1,4 +1,4 @@
-import { visibleText } from "../../src/stand-ins/index.ts";
+import { visibleText } from "../../src/dev/stand-ins/index.ts";
 import type { No } from "./admin.ts";
 import type { Evidence } from "./evidence.ts";
 import { EDITED, nameIn, postCategoryOf } from "./work.ts";

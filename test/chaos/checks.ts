@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { type Message, visibleText } from "../../src/stand-ins/index.ts";
+import { type Message, visibleText } from "../../src/dev/stand-ins/index.ts";
 import { lines } from "./check-lines.ts";
 import { edits, nos } from "./check-nos.ts";
 import { billedUsd, type Evidence } from "./evidence.ts";

@@ -1,6 +1,6 @@
+import type { TaskView } from "../../src/agent/schemas.ts";
 import type { FileEntry } from "../../src/client/types.ts";
-import type { ActionView } from "../../src/core/api/actions.ts";
-import type { TaskView } from "../../src/core/api/tasks.ts";
+import type { ActionView } from "../../src/gate/schemas.ts";
 import type { Oski } from "../support/harness.ts";
 import type { No } from "./admin.ts";
 import { summarizeLines } from "./check-lines.ts";

@@ -1,5 +1,5 @@
-import { buttonsOf, type Message, visibleText } from "../../src/stand-ins/index.ts";
-import type { MessageRef } from "../../src/stand-ins/slack/workspace.ts";
+import { buttonsOf, type Message, visibleText } from "../../src/dev/stand-ins/index.ts";
+import type { MessageRef } from "../../src/dev/stand-ins/slack/workspace.ts";
 import type { Oski } from "../support/harness.ts";
 import { playAdmin } from "./admin.ts";
 import { type Dice, diceFor } from "./dice.ts";

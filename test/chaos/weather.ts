@@ -7,9 +7,9 @@ import {
   type Reply,
   say,
   verdict,
-} from "../../src/stand-ins/index.ts";
-import { listen } from "../../src/stand-ins/server.ts";
-import type { Call, Fault } from "../../src/stand-ins/slack/web-api.ts";
+} from "../../src/dev/stand-ins/index.ts";
+import { listen } from "../../src/dev/stand-ins/server.ts";
+import type { Call, Fault } from "../../src/dev/stand-ins/slack/web-api.ts";
 import type { Oski } from "../support/harness.ts";
 import { diceFor } from "./dice.ts";
 import type { People } from "./people.ts";

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from "../../src/core/time.ts";
-import { callTool, callTools, type ModelRequest, type Reply, say } from "../../src/stand-ins/index.ts";
+import { callTool, callTools, type ModelRequest, type Reply, say } from "../../src/dev/stand-ins/index.ts";
 
 /** The file to which tasks and a sync both add lines. */
 export const LOG = "notes/log.md";

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { BOT_SCOPES, slackManifest } from "../../src/core/slack-manifest.ts";
+import { BOT_SCOPES, slackManifest } from "../../src/slack/api/manifest.ts";
 import { ADMIN_TOKEN, startOski } from "../support/index.ts";
 
 const HOUR_MS = 3_600_000;

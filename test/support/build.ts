@@ -1,7 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import path from "node:path";
-import { type Bundle, bundleWorker } from "../../src/local/bundle.ts";
-import { startRuntime } from "../../src/local/runtime.ts";
+import { type Bundle, bundleWorker } from "../../src/dev/local/bundle.ts";
+import { startRuntime } from "../../src/dev/local/runtime.ts";
 
 export interface Build {
   bundle: Bundle;

@@ -1,8 +1,8 @@
 import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { startRuntime, type Vars } from "../../src/local/runtime.ts";
-import { startModel, startSlack } from "../../src/stand-ins/index.ts";
+import { startRuntime, type Vars } from "../../src/dev/local/runtime.ts";
+import { startModel, startSlack } from "../../src/dev/stand-ins/index.ts";
 import type { Build } from "./build.ts";
 import { until } from "./waiting.ts";
 import type { StorageFault } from "./worker-faults.ts";

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, inject, onTestFailed, onTestFinished } from "vites
 import { type Build, buildWorker } from "./build.ts";
 import { launchOski, type Oski, type OskiOptions } from "./harness.ts";
 
-export * from "../../src/stand-ins/index.ts";
+export * from "../../src/dev/stand-ins/index.ts";
 export { announceBody } from "./announce-body.ts";
 export { ADMIN_TOKEN, type Oski, SECRET_KEY } from "./harness.ts";
 export { gate, until } from "./waiting.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { ConnectionView, ToolLevel } from "../../core/api/tools.ts";
+import type { ConnectionView, ToolLevel } from "../../agent/tool-schemas.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { contextOf, listing, route } from "../context.ts";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { parseBaseUrl } from "../../client/transport.ts";
-import type { Check, DoctorView } from "../../core/api/doctor.ts";
-import { slackManifest } from "../../core/slack-manifest.ts";
 import { plural } from "../../core/text.ts";
-import { findLocal } from "../../local/state.ts";
+import { findLocal } from "../../dev/local/state.ts";
+import type { Check, DoctorView } from "../../features/doctor/schemas.ts";
+import { slackManifest } from "../../slack/api/manifest.ts";
 import { contextOf, print } from "../context.ts";
 import type { InitOptions } from "../deploy/init.ts";
 import { EXIT } from "../exit-codes.ts";

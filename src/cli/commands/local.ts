@@ -16,5 +16,5 @@ export function register(program: Command): void {
   program
     .command("demo")
     .description("play a short conversation against the real Worker; needs no account")
-    .action(async () => (await import("../../demo/demo.ts")).playDemo());
+    .action(async () => (await import("../../dev/demo/demo.ts")).playDemo());
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Preferences } from "../../client/types.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { plural } from "../../core/text.ts";
-import { readDollars } from "../../core/typed-values.ts";
+import { readDollars } from "../../features/settings/typed-values.ts";
 import { contextOf, listing, printContent, quote, table } from "../context.ts";
 import { EXIT } from "../exit-codes.ts";
 import { oneOf, parseAmount, parseCount, parseList, readInput } from "../values.ts";

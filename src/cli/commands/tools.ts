@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ToolDetail, ToolReview, ToolRun, ToolView } from "../../core/api/tools.ts";
+import type { ToolDetail, ToolReview, ToolRun, ToolView } from "../../agent/tool-schemas.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
 import { contextOf, listing, quote, route, table } from "../context.ts";

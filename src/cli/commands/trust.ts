@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Level, TrustView } from "../../client/types.ts";
 import { OPERATOR } from "../../core/actor.ts";
-import { OSKI } from "../../core/gate.ts";
+import { OSKI } from "../../gate/verdict.ts";
 import { contextOf, note } from "../context.ts";
 import { parseLevel } from "../levels.ts";
 import { describeTrust } from "../views.ts";

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import path from "node:path";
 import { promisify } from "node:util";
 import { Refusal } from "../../core/refusal.ts";
-import { foldersUpFrom, PACKAGE_ROOT } from "../../local/package-root.ts";
+import { foldersUpFrom, PACKAGE_ROOT } from "../../dev/local/package-root.ts";
 import { indexTools } from "./tool-index.ts";
 
 export interface InitOptions {

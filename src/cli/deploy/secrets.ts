@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { Refusal } from "../../core/refusal.ts";
-import type { Vars } from "../../local/runtime.ts";
+import type { Vars } from "../../dev/local/runtime.ts";
 import { note } from "../output.ts";
 
 export type Ask = (question: string) => Promise<string>;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { foldersUpFrom } from "../../local/package-root.ts";
+import { foldersUpFrom } from "../../dev/local/package-root.ts";
 
 interface Layer {
   folder: string;

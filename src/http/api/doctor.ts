@@ -1,5 +1,5 @@
-import { doctorView } from "../../core/api/doctor.ts";
-import { noInput } from "../../core/api/team.ts";
+import { doctorView } from "../../features/doctor/schemas.ts";
+import { noInput } from "../../features/settings/schemas.ts";
 import { type Route, route } from "./route.ts";
 
 export const doctorRoutes: Route[] = [

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { noInput } from "../../core/api/team.ts";
-import * as api from "../../core/api/tools.ts";
+import * as api from "../../agent/tool-schemas.ts";
+import { noInput } from "../../features/settings/schemas.ts";
 import { type Route, route } from "./route.ts";
 
 const { toolNameInput, toolView, secretNameInput, connectionNameInput, connectionView } = api;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import * as history from "../../core/api/file-history.ts";
-import { uploadView } from "../../core/api/files.ts";
-import * as sync from "../../core/api/sync.ts";
+import * as history from "../../workspace/history/schemas.ts";
+import * as sync from "../../workspace/history/sync-schemas.ts";
+import { uploadView } from "../../workspace/schemas.ts";
 import { type Route, route } from "./route.ts";
 
 // Not under /files, where any name is a file's.

@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
 import { validate } from "../../core/validate.ts";
+import { teamDataRoutes } from "../../features/team-data/routes.ts";
 import { requireBearer } from "../auth.ts";
 import { limitBody } from "../body-limit.ts";
 import { type App, askUnchecked } from "../context.ts";
@@ -9,7 +10,6 @@ import { parseJson } from "../json.ts";
 import { rawRoutes } from "./raw.ts";
 import type { Route } from "./route.ts";
 import { ROUTES } from "./routes.ts";
-import { teamDataRoutes } from "./team-data.ts";
 
 const bodySchema = z.record(z.string(), z.unknown(), { error: "expected a JSON object" });
 

@@ -1,9 +1,9 @@
 import { type Context, Hono } from "hono";
-import { isValidTime, tamperingOf } from "../../core/audit-chain.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
-import type { AuditRow } from "../../db/audit.ts";
-import { readAudit } from "../../db/audit-check.ts";
+import { readAudit } from "../../features/audit/check.ts";
+import type { AuditRow } from "../../runtime/audit.ts";
+import { isValidTime, tamperingOf } from "../../runtime/audit-chain.ts";
 import type { OutputOf } from "../../team/protocol.ts";
 import { limitBody } from "../body-limit.ts";
 import { type App, ask } from "../context.ts";

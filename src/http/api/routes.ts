@@ -1,8 +1,8 @@
 import { z } from "zod";
-import * as actions from "../../core/api/actions.ts";
-import * as files from "../../core/api/files.ts";
-import * as tasks from "../../core/api/tasks.ts";
-import * as team from "../../core/api/team.ts";
+import * as tasks from "../../agent/schemas.ts";
+import * as team from "../../features/settings/schemas.ts";
+import * as actions from "../../gate/schemas.ts";
+import * as files from "../../workspace/schemas.ts";
 import { doctorRoutes } from "./doctor.ts";
 import { extensionRoutes } from "./extensions.ts";
 import { fileHistoryRoutes } from "./file-history.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { formatUsd } from "../../../src/core/prices.ts";
+import { formatUsd } from "../../../src/model/prices.ts";
 import { gate, say, shareOski, until, visibleText } from "../../support/index.ts";
 import { cliOf } from "../cli/run.ts";
 import { answerTo, command, runTask, textsAfter } from "../conversation.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { agentRoutes } from "../../../src/http/agents/index.ts";
 import { apiRoutes } from "../../../src/http/api/index.ts";
+import { agentRoutes } from "../../../src/http/index.ts";
 import { shareOski } from "../../support/index.ts";
 
 const oski = shareOski();

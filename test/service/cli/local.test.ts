@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { startLocal } from "../../../src/client/index.ts";
-import { settingsIn } from "../../../src/local/settings.ts";
+import { settingsIn } from "../../../src/dev/local/settings.ts";
 import { httpError, startModel, startOpenAi, until, verdict } from "../../support/index.ts";
 import { folderWith } from "../../unit/cli/folder.ts";
 import { spawnCli } from "./run.ts";

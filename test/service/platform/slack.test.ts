@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, onTestFinished, test } from "vitest";
-import { slackManifest } from "../../../src/core/slack-manifest.ts";
+import { slackManifest } from "../../../src/slack/api/manifest.ts";
 import {
   gate,
   notifiedBy,

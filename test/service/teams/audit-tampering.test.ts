@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hashEntry } from "../../../src/core/audit-chain.ts";
+import { hashEntry } from "../../../src/runtime/audit-chain.ts";
 import { shareOski } from "../../support/index.ts";
 import { signIn } from "../pages/visitor.ts";
 

@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import { describe, expect, test } from "vitest";
-import { BOT_SCOPES } from "../../../src/core/slack-manifest.ts";
+import { BOT_SCOPES } from "../../../src/slack/api/manifest.ts";
 import { gate, shareOski, startOski, until, visibleText } from "../../support/index.ts";
 import { visit } from "../pages/visitor.ts";
 import { addTeam, allowing, answerTo, beginInstall, install, installRow, logged, OAUTH } from "./install.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import pg from "pg";
 import PostalMime from "postal-mime";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { listen, sendJson } from "../../../src/stand-ins/server.ts";
+import { listen, sendJson } from "../../../src/dev/stand-ins/server.ts";
 import { shareOski } from "../../support/index.ts";
 import { approve, resultOf, runTool, startCall } from "./support.ts";
 

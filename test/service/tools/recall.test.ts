@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { listen, sendJson } from "../../../src/stand-ins/server.ts";
+import { listen, sendJson } from "../../../src/dev/stand-ins/server.ts";
 import { gate, shareOski } from "../../support/index.ts";
 import { startMcpServer, TOKEN } from "./mcp-server.ts";
 import { actionIn, approve, CODEGEN, install, startCall } from "./support.ts";

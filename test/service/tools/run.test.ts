@@ -1,5 +1,5 @@
 import { afterAll, beforeEach, expect, test } from "vitest";
-import { listen, sendJson } from "../../../src/stand-ins/server.ts";
+import { listen, sendJson } from "../../../src/dev/stand-ins/server.ts";
 import { gate, shareOski, until, visibleText } from "../../support/index.ts";
 import { approve, CODEGEN, install, resultOf, runTool, startCall } from "./support.ts";
 

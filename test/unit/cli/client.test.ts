@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { OskiClient } from "../../../src/client/index.ts";
-import { listen, sendJson } from "../../../src/stand-ins/server.ts";
+import { listen, sendJson } from "../../../src/dev/stand-ins/server.ts";
 
 const action = { category: "deploy", action: "Deploy" };
 const json =

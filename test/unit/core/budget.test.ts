@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { fitOf } from "../../../src/core/budget.ts";
-import { costOf, NO_USAGE, priceOf, toNanos, toUsd, worstCaseOf } from "../../../src/core/prices.ts";
-import { MODELS } from "../../../src/stand-ins/model/prices.ts";
+import { MODELS } from "../../../src/dev/stand-ins/model/prices.ts";
+import { fitOf } from "../../../src/model/budget.ts";
+import { costOf, NO_USAGE, priceOf, toNanos, toUsd, worstCaseOf } from "../../../src/model/prices.ts";
 import { forAll } from "../property.ts";
 
 const usdOf = (model, usage, overrides = {}) =>

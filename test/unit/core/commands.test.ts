@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseCommand } from "../../../src/core/commands.ts";
+import { parseCommand } from "../../../src/slack/bot/parse-command.ts";
 import { normalizePath } from "../../../src/workspace/paths.ts";
 import { forAll, textOf } from "../property.ts";
 

@@ -1,8 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { judge, LEVELS, opinionSchema, VERDICTS } from "../../../src/core/gate.ts";
 import { nextActionState } from "../../../src/core/states.ts";
-import { describeDistance, NO_RECORD, observe, scoreOf, successesToReach } from "../../../src/core/trust.ts";
+import {
+  describeDistance,
+  NO_RECORD,
+  observe,
+  scoreOf,
+  successesToReach,
+} from "../../../src/gate/trust/score.ts";
+import { judge, LEVELS, opinionSchema, VERDICTS } from "../../../src/gate/verdict.ts";
 import { forAll } from "../property.ts";
 
 const sure = { verdict: "auto", score: 0.95, why: "" };

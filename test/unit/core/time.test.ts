@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { nextRun, nextRuns } from "../../../src/core/schedule.ts";
 import { nextDayStart } from "../../../src/core/time.ts";
+import { nextRun, nextRuns } from "../../../src/features/schedules/timing.ts";
 
 const iso = (at) => new Date(at).toISOString().slice(0, 16);
 const newYork = (cron) => ({ cron, at: null, timezone: "America/New_York" });

@@ -1,8 +1,8 @@
 import { globSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { BOT_SCOPES, slackAppLink, slackManifest } from "../../../src/core/slack-manifest.ts";
-import { SUBSCRIBED_EVENTS } from "../../../src/slack/events.ts";
-import { METHOD_SCOPES } from "../../../src/stand-ins/slack/scopes.ts";
+import { METHOD_SCOPES } from "../../../src/dev/stand-ins/slack/scopes.ts";
+import { SUBSCRIBED_EVENTS } from "../../../src/slack/api/events.ts";
+import { BOT_SCOPES, slackAppLink, slackManifest } from "../../../src/slack/api/manifest.ts";
 
 const manifest = slackManifest("https://oski.example.com");
 

@@ -8,12 +8,12 @@ const namesIn = (code) => all(code, /"([a-z_]+\.[a-z_]+)"/g);
 
 /** Names that the code puts together, by the file that does it. */
 const BUILT = {
-  "src/actions/lifecycle.ts": ACTION_STATES.map((state) => `action.${state}`),
-  "src/actions/outcome.ts": ["action.undone", "action.marked_wrong"],
+  "src/gate/lifecycle.ts": ACTION_STATES.map((state) => `action.${state}`),
+  "src/gate/outcome.ts": ["action.undone", "action.marked_wrong"],
   "src/agent/task-state.ts": TASK_STATES.filter((state) => !isOpenTask(state)).map(
     (state) => `task.${state}`,
   ),
-  "src/team/pump.ts": [],
+  "src/runtime/alarm.ts": [],
 };
 
 function eventsIn(file) {

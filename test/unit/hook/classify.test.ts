@@ -1,7 +1,7 @@
 import { array, assert, constantFrom, property } from "fast-check";
 import { expect, test } from "vitest";
-import { classifyCall } from "../../../src/core/hook/classify.ts";
-import { readShell } from "../../../src/http/agents/read-shell.ts";
+import { classifyCall } from "../../../src/features/hook/classify.ts";
+import { readShell } from "../../../src/features/hook/read-shell.ts";
 
 function classify(tool_name, tool_input, fields = {}) {
   const kind = classifyCall({ tool_name, tool_input, cwd: "/home/dev/shop", ...fields }, readShell);

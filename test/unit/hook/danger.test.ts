@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { classifyCall } from "../../../src/core/hook/classify.ts";
-import { readShell } from "../../../src/http/agents/read-shell.ts";
+import { classifyCall } from "../../../src/features/hook/classify.ts";
+import { readShell } from "../../../src/features/hook/read-shell.ts";
 import { OTHER_HARM, WIPES } from "./pairs.ts";
 
 function classify(call) {

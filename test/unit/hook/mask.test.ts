@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskLabelledSecrets } from "../../../src/core/hook/mask.ts";
+import { maskLabelledSecrets } from "../../../src/features/hook/mask.ts";
 
 test.each([
   "TOKEN=§ npm publish",

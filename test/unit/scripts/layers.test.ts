@@ -4,30 +4,26 @@ import { checkImports } from "../../../scripts/layers.ts";
 test.each([
   ["src/index.ts", 'import { createOski } from "./worker.ts";'],
   ["src/worker.ts", 'export { builtInTools } from "../tools/index.ts";'],
-  ["src/http/api/tasks.ts", 'import type { Team } from "../../team/team.ts";'],
+  ["src/features/hook/routes.ts", 'import { ask } from "../../http/context.ts";'],
   ["src/team/team.ts", 'import { search } from "../workspace/search.ts";'],
   ["src/core/ids.ts", 'import { randomBytes } from "node:crypto";'],
-  ["src/cli/main.ts", 'const demo = await import("../demo/run.ts");'],
+  ["src/cli/main.ts", 'const demo = await import("../dev/demo/run.ts");'],
+  ["src/client/types.ts", 'import type { Level } from "../gate/verdict.ts";'],
   ["tools/read-file.ts", 'import { defineTool } from "../src/agent/tool.ts";\nimport { z } from "zod";'],
 ])("%s may say %s", (file, source) => {
   expect(checkImports(file, source)).toEqual([]);
 });
 
 test.each([
-  ["src/core/gate.ts", 'import type { Row } from "../db/rows.ts";', "db is not below core"],
-  [
-    "src/actions/run.ts",
-    'import {\n  a,\n  type B,\n} from "../agent/loop.ts";',
-    "agent is not below actions",
-  ],
-  ["src/actions/run.ts", 'export * from "../team/team.ts";', "team is not below actions"],
-  ["src/slack/post.ts", 'import "../model/call.ts";', "model is not below slack"],
-  ["src/http/app.tsx", 'import { Team } from "../team/team.ts";', "only `import type`"],
-  ["src/team/team.ts", 'import type { App } from "../http/app.ts";', "http is not below team"],
+  ["src/core/text.ts", 'import type { Row } from "../team/rows.ts";', "team is not below core"],
+  ["src/gate/run.ts", 'import {\n  a,\n  type B,\n} from "../http/app.ts";', "http is not below gate"],
+  ["src/model/call.ts", 'export * from "../console/data/index.ts";', "console/data is not below model"],
+  ["src/workspace/read.ts", 'import "../model/call.ts";', "model is not below workspace"],
+  ["src/team/team.ts", 'import type { Page } from "../console/page.ts";', "http is not below team"],
   ["src/agent/loop.ts", 'import read from "../../tools/read-file.ts";', "only the entry imports tools"],
-  ["src/team/team.ts", 'const fake = await import("../stand-ins/index.ts");', "no Node-side code"],
+  ["src/team/team.ts", 'const fake = await import("../dev/stand-ins/index.ts");', "no Node-side code"],
   ["src/index.ts", 'import "../test/support/worker-clock.ts";', "in no layer"],
-  ["src/cli/main.ts", 'import { store } from "../workspace/store.ts";', "Node-side code imports only"],
+  ["src/cli/main.ts", 'import { store } from "../team/team.ts";', "Node-side code imports only"],
   ["tools/read-file.ts", 'import { run } from "../src/agent/loop.ts";', "a tool imports only"],
   ["src/core/text.ts", 'import { readFile } from "node:fs/promises";', "core does no I/O"],
   ["src/core/text.ts", "await fetch(url);", "core does no I/O"],

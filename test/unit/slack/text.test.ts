@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitMarkdown } from "../../../src/slack/split.ts";
-import { decodeText, defusePings, escapeText, stripAddress } from "../../../src/slack/text.ts";
-import { pingsOf } from "../../../src/stand-ins/index.ts";
+import { pingsOf } from "../../../src/dev/stand-ins/index.ts";
+import { splitMarkdown } from "../../../src/slack/api/split.ts";
+import { decodeText, defusePings, escapeText, stripAddress } from "../../../src/slack/api/text.ts";
 import { forAll, textOf } from "../property.ts";
 
 const markup = textOf([

@@ -13,7 +13,7 @@ import {
   startOpenAi,
   stopWith,
   verdict,
-} from "../../../src/stand-ins/index.ts";
+} from "../../../src/dev/stand-ins/index.ts";
 import { gate } from "../../support/waiting.ts";
 
 const tools = [{ name: "read_file", input_schema: { type: "object" } }];

@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import { WebClient } from "@slack/web-api";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { pingsOf, type SlackStandIn, startSlack, visibleText } from "../../../src/stand-ins/index.ts";
-import { type Exchange, type Listening, listen } from "../../../src/stand-ins/server.ts";
+import { pingsOf, type SlackStandIn, startSlack, visibleText } from "../../../src/dev/stand-ins/index.ts";
+import { type Exchange, type Listening, listen } from "../../../src/dev/stand-ins/server.ts";
 
 const plain = (text) => ({ type: "plain_text", text });
 const section = (text) => ({ type: "section", text: { type: "mrkdwn", text } });

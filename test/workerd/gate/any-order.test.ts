@@ -1,21 +1,21 @@
 import * as fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { decide } from "../../../src/actions/decide.ts";
-import { runActionJob } from "../../../src/actions/lifecycle.ts";
-import { recordRegret } from "../../../src/actions/outcome.ts";
-import { submitOutside } from "../../../src/actions/submit.ts";
-import { grant, revoke, setFloor, setPaused } from "../../../src/actions/trust.ts";
 import { editAction } from "../../../src/agent/edit-action.ts";
 import { propose } from "../../../src/agent/propose.ts";
 import { runAction } from "../../../src/agent/run-action.ts";
 import { endTask } from "../../../src/agent/task-state.ts";
-import { judge, LEVELS } from "../../../src/core/gate.ts";
 import { Refusal } from "../../../src/core/refusal.ts";
-import { listActions } from "../../../src/db/actions.ts";
-import { getCategory } from "../../../src/db/categories.ts";
-import { createTask } from "../../../src/db/tasks.ts";
-import { handler, jobDuty } from "../../../src/team/job-runner.ts";
+import { decide } from "../../../src/gate/decide.ts";
+import { runActionJob } from "../../../src/gate/lifecycle.ts";
+import { recordSetback } from "../../../src/gate/outcome.ts";
+import { listActions } from "../../../src/gate/store.ts";
+import { submitOutside } from "../../../src/gate/submit.ts";
+import { getCategory } from "../../../src/gate/trust/categories.ts";
+import { grant, revoke, setFloor, setPaused } from "../../../src/gate/trust/changes.ts";
+import { judge, LEVELS } from "../../../src/gate/verdict.ts";
+import { handler, jobWork } from "../../../src/runtime/job-runner.ts";
+import { createTask } from "../../../src/runtime/tasks.ts";
 import { inTeam } from "./setup.ts";
 
 /** The supervisor's opinion is written in the text that it is shown. */
@@ -133,7 +133,7 @@ function play(steps, seen) {
         said.calledOff.add(id);
       },
       wrong(_, { id }) {
-        recordRegret(team, ADMIN, id, "markedWrongBy");
+        recordSetback(team, ADMIN, id, "markedWrongBy");
         said.calledOff.add(id);
       },
       stop(_, { id, taskId }) {
@@ -167,7 +167,7 @@ function play(steps, seen) {
         };
         team.storage.sql.exec("DELETE FROM jobs WHERE kind != ?", runActionJob.name);
         const run = handler(runActionJob, (_, { actionId }, attempt) => runAction(team, actionId, attempt));
-        await Promise.all(jobDuty(team, [run]).begin(Date.now() + 86_400_000));
+        await Promise.all(jobWork(team, [run]).begin(Date.now() + 86_400_000));
       },
     };
 

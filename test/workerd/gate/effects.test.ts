@@ -1,20 +1,20 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { decide } from "../../../src/actions/decide.ts";
-import { recordOutcome, recordRegret } from "../../../src/actions/outcome.ts";
-import { reviewAfterDeploy } from "../../../src/actions/start-up.ts";
-import { submitOutside } from "../../../src/actions/submit.ts";
-import { grant, setPaused } from "../../../src/actions/trust.ts";
 import { workspaceOf } from "../../../src/agent/context.ts";
 import { propose } from "../../../src/agent/propose.ts";
 import { runAction } from "../../../src/agent/run-action.ts";
 import { endTask } from "../../../src/agent/task-state.ts";
 import { OPERATOR } from "../../../src/core/actor.ts";
 import { Refusal } from "../../../src/core/refusal.ts";
-import { getAction } from "../../../src/db/actions.ts";
-import { getCategory } from "../../../src/db/categories.ts";
-import { createTask } from "../../../src/db/tasks.ts";
-import { slackOf } from "../../../src/slack/client.ts";
+import { decide } from "../../../src/gate/decide.ts";
+import { recordOutcome, recordSetback } from "../../../src/gate/outcome.ts";
+import { reviewAfterDeploy } from "../../../src/gate/start-up.ts";
+import { getAction } from "../../../src/gate/store.ts";
+import { submitOutside } from "../../../src/gate/submit.ts";
+import { getCategory } from "../../../src/gate/trust/categories.ts";
+import { grant, setPaused } from "../../../src/gate/trust/changes.ts";
+import { createTask } from "../../../src/runtime/tasks.ts";
+import { slackOf } from "../../../src/slack/api/client.ts";
 import { inTeam } from "./setup.ts";
 
 vi.mock("../../../src/model/supervisor.ts", () => ({
@@ -128,7 +128,7 @@ test("an action that is marked wrong while its request is out earns no trust by 
     decide(team, OPERATOR, { actionId: id, decision: "approve" });
     tool.run = (_, { beginEffect }) => {
       beginEffect();
-      recordRegret(team, OPERATOR, id, "markedWrongBy");
+      recordSetback(team, OPERATOR, id, "markedWrongBy");
     };
     expect(getCategory(team, await tryOnce())).toMatchObject({ n: 1, probation: 3 });
   }));

@@ -2,7 +2,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { runLoop } from "../../../src/agent/loop.ts";
 import { runTask } from "../../../src/agent/run-task.ts";
 import { Outage } from "../../../src/core/refusal.ts";
-import { createTask, getTask } from "../../../src/db/tasks.ts";
+import { createTask, getTask } from "../../../src/runtime/tasks.ts";
 import { inTeam } from "./setup.ts";
 
 vi.mock("../../../src/agent/loop.ts", () => ({ runLoop: vi.fn(), textSoFar: () => "" }));

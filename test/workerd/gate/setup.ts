@@ -2,8 +2,8 @@ import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { vi } from "vitest";
 import { parseSettings } from "../../../src/core/settings.ts";
-import { migrateTeamDatabase, openTeamDatabase } from "../../../src/db/migrate.ts";
-import { Signals } from "../../../src/db/signals.ts";
+import { migrateTeamDatabase, openTeamDatabase } from "../../../src/runtime/migrate.ts";
+import { Signals } from "../../../src/runtime/signals.ts";
 
 /** Runs a test on a fresh team's real storage. No alarm runs, so the test says when each job does. */
 export function inTeam(tools, test) {

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { guardedFetch } from "../../../src/sandbox/guarded-fetch.ts";
+import { guardedFetch } from "../../../src/agent/guarded-fetch.ts";
 
 const secrets = [{ host: "a.test", header: "x-key", prefix: "Key ", value: "s3/cret" }];
 const guard = (fetch) =>

@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { Refusal } from "../../../src/core/refusal.ts";
-import { compileTool } from "../../../src/sandbox/compile.ts";
-import { runExamples } from "../../../src/sandbox/examples.ts";
-import { AUTHORING_GUIDE } from "../../../src/sandbox/guide.ts";
-import { runTool } from "../../../src/sandbox/run.ts";
+import { compileTool } from "../../../src/features/generated-tools/sandbox/compile.ts";
+import { runExamples } from "../../../src/features/generated-tools/sandbox/examples.ts";
+import { AUTHORING_GUIDE } from "../../../src/features/generated-tools/sandbox/guide.ts";
+import { runTool } from "../../../src/features/generated-tools/sandbox/run.ts";
 
 const source = (body, fields = "") => `export default {
   name: "probe", description: "A probe", scope: "read", inputSchema: { type: "object" }, hosts: ["a.test"], ${fields}

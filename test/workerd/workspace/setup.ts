@@ -1,8 +1,8 @@
 import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect } from "vitest";
-import { keepVersion, openVersionByMd5 } from "../../../src/db/file-history.ts";
-import { migrateTeamDatabase, openTeamDatabase } from "../../../src/db/migrate.ts";
+import { migrateTeamDatabase, openTeamDatabase } from "../../../src/runtime/migrate.ts";
+import { keepVersion, openVersionByMd5 } from "../../../src/workspace/history/versions.ts";
 import { Workspace } from "../../../src/workspace/workspace.ts";
 
 export const UPLOAD = { cause: "upload", by: "UADMIN" };

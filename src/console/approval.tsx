@@ -1,0 +1,173 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import type { FC } from "hono/jsx";
+import { toFields } from "../core/fields.ts";
+import { VERDICT_REASONS } from "../gate/verdict.ts";
+import { ask } from "../http/context.ts";
+import { ActionBadge } from "./action-list.tsx";
+import { type Approval, Choices, EditForm } from "./approval-forms.tsx";
+import { Gauge } from "./charts.tsx";
+import { Layout } from "./layout.tsx";
+import { definePage, numberOf, type PageContext, textOf } from "./page.ts";
+import { Byline, Card, Facts, Time } from "./parts.tsx";
+import { Diff, Fields, reveal } from "./text.tsx";
+
+const Ending: FC<Approval> = ({ action: { reason, result, recovery } }) => {
+  const told = {
+    Reason: reason,
+    Result: result,
+    "Recovery plan": recovery?.why,
+    "Try again with": recovery?.retryWith,
+    "Roll back": recovery?.rollback,
+  };
+  const fields = Object.entries(told).flatMap(([name, text]) => (text ? [{ name, text }] : []));
+  return fields.length > 0 ? (
+    <Card title="What happened">
+      <Fields fields={fields} />
+    </Card>
+  ) : null;
+};
+
+const Context: FC<Approval> = ({ action, showsContext }) => (
+  <Card title="Context">
+    {showsContext ? (
+      <p class="prose">{action.context ? reveal(action.context) : "None was given."}</p>
+    ) : (
+      <p class="soft">It comes from a private conversation. You were sent the action alone.</p>
+    )}
+  </Card>
+);
+
+const Background: FC<Approval> = ({ action, names, trust, threshold, isOwnTool, showsTask, viewer }) => (
+  <div class="stack">
+    <Card title="The gate">
+      <p>{VERDICT_REASONS[action.rule]}.</p>
+      {action.why && (
+        <div class="tight">
+          <h3>Supervisor{action.score !== null && `, ${Math.round(action.score * 100)}% sure`}</h3>
+          <p class="prose">{reveal(action.why)}</p>
+        </div>
+      )}
+      <Facts
+        facts={{
+          Level: action.level,
+          Target: action.target && reveal(action.target),
+          Agent: !isOwnTool && action.agentId,
+          Version: action.version > 1 && `${action.version} (changed since it was proposed)`,
+          "Approved by": names.approvers.join(", "),
+          "Rejected by": action.state === "rejected" && names.decider,
+          "Cancelled by": action.state === "cancelled" && names.decider,
+          "Undone by": names.undoer,
+          "Marked wrong by": names.objector,
+          Expires: action.state === "pending" && <Time at={action.expiresAt} viewer={viewer} />,
+          Task: showsTask && <a href={`/tasks/${action.taskId}`}>{action.taskId}</a>,
+          Action: action.actionId,
+        }}
+      />
+    </Card>
+    <Card title="The category's record">
+      <Gauge
+        share={trust.score}
+        mark={threshold}
+        label={`Trust is ${trust.score.toFixed(2)}; the threshold is ${threshold}`}
+      />
+      <Facts
+        facts={{
+          Category: trust.category,
+          Trust: `${trust.score.toFixed(2)} (threshold ${threshold})`,
+          Outcomes: trust.n > 0 ? `${trust.n}, with ${trust.streak} good in a row` : "None yet",
+          Granted: trust.granted && "Yes",
+        }}
+      />
+      <small>{trust.distance}</small>
+    </Card>
+  </div>
+);
+
+const idOf = (c: PageContext): { actionId: string } => ({ actionId: c.req.param("id") ?? "" });
+const shownIn = (c: PageContext, form: URLSearchParams): { actionId: string; version: number } => ({
+  ...idOf(c),
+  version: numberOf(form, "version"),
+});
+
+export const approvalPage = definePage("/approvals/:id", {
+  async show(c, feedback) {
+    const approval = await ask(c, "approvalPage", idOf(c));
+    const { action, row, notes, diff, viewer, may } = approval;
+    const { typed } = feedback;
+    const isEditing = typed?.get("intent") === "edit" || (may.decide && c.req.query("edit") !== undefined);
+    const isUnderway = approval.isOwnTool && (action.state === "released" || action.state === "running");
+    if (isUnderway && !typed) c.header("refresh", "2");
+    const lead = (
+      <div class="row">
+        <ActionBadge row={row} />
+        <Byline parts={[`Asked by ${row.requester}`, <Time at={row.createdAt} viewer={viewer} />]} />
+      </div>
+    );
+    return (
+      <Layout viewer={viewer} section="/approvals" title={row.summary} lead={lead} feedback={feedback}>
+        <div class="split">
+          <div class="stack">
+            {notes.length > 0 && (
+              <ul class="notice warn">
+                {notes.map((note) => (
+                  <li class="prose">{reveal(note)}</li>
+                ))}
+              </ul>
+            )}
+            {isEditing && <EditForm approval={approval} typed={typed} />}
+            <Ending {...approval} />
+            {diff && (
+              <Card title="What changes">
+                <Diff diff={diff} />
+              </Card>
+            )}
+            <Card title={isEditing ? "The input as it stands" : "The exact input"}>
+              <Fields fields={toFields(action.input)} />
+            </Card>
+            <Context {...approval} />
+          </div>
+          <Background {...approval} />
+          {!isEditing && <Choices approval={approval} typed={typed} />}
+        </div>
+      </Layout>
+    );
+  },
+  forms: {
+    async approve(c, form) {
+      const shown = shownIn(c, form);
+      await ask(c, "approveShown", { ...shown, isConfirmed: form.has("confirmed") });
+      return { done: shown.version > 1 ? `You approved version ${shown.version}.` : "You approved it." };
+    },
+    async reject(c, form) {
+      await ask(c, "decideAction", {
+        ...shownIn(c, form),
+        decision: "reject",
+        reason: textOf(form, "reason"),
+      });
+      return { done: "You rejected it. It will not run." };
+    },
+    async edit(c, form) {
+      const { isChanged } = await ask(c, "editShown", { ...shownIn(c, form), texts: form.getAll("text") });
+      return {
+        done: isChanged ? "You saved a new version. Read it through, then decide." : "Nothing was changed.",
+        next: c.req.path,
+      };
+    },
+    async undo(c) {
+      await ask(c, "undoAction", idOf(c));
+      return { done: "You undid it." };
+    },
+    async wrong(c) {
+      await ask(c, "markWrong", idOf(c));
+      return { done: "You marked it wrong, which put its category on probation." };
+    },
+    async happened(c) {
+      await ask(c, "recordOutcome", { ...idOf(c), success: true });
+      return { done: "You recorded it as done." };
+    },
+    async "did-not-happen"(c) {
+      await ask(c, "recordOutcome", { ...idOf(c), success: false });
+      return { done: "You recorded it as failed." };
+    },
+  },
+});

@@ -1,0 +1,130 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import { Hono } from "hono";
+import type { FC } from "hono/jsx";
+import { Refusal } from "../core/refusal.ts";
+import { toAuditLine } from "../http/api/raw.ts";
+import { type App, ask } from "../http/context.ts";
+import { toStream } from "../http/stream.ts";
+import type { OutputOf } from "../team/protocol.ts";
+import { Press } from "./form.tsx";
+import { requireSession } from "./guards.ts";
+import { Layout } from "./layout.tsx";
+import { cursorOf, definePage, linkTo, type PageContext } from "./page.ts";
+import { Byline, Card, Empty, Input, List, More, Time } from "./parts.tsx";
+import { Exact } from "./text.tsx";
+
+type Audit = OutputOf<"auditPage">;
+
+const EXPORT_PATH = "/audit/export";
+
+function filterOf(c: PageContext): Record<"type" | "actor" | "id" | "until", string | undefined> {
+  const { type, actor, id, until } = c.req.query();
+  return { type, actor, id, until: until || undefined };
+}
+
+const Entry: FC<{ entry: Audit["entries"][number]; viewer: Audit["viewer"] }> = ({ entry, viewer }) => {
+  const { seq, type, at, actor, actorName, taskId, actionId, data, isWithheld, tampered } = entry;
+  const ids = [taskId, actionId].map((id) => id && <a href={linkTo("/audit", { id })}>{id}</a>);
+  return (
+    <li>
+      <div class="tight">
+        {tampered && (
+          <p>
+            <b>Tampering.</b> {tampered}
+          </p>
+        )}
+        {isWithheld ? (
+          <p>
+            <small>
+              <b>{type}</b> (private, so its content is withheld)
+            </small>
+          </p>
+        ) : (
+          <details>
+            <summary>
+              <b>{type}</b>
+            </summary>
+            <Exact text={data} />
+          </details>
+        )}
+        <Byline
+          parts={[
+            `Row ${seq}`,
+            <Time at={at} viewer={viewer} />,
+            <a href={linkTo("/audit", { actor })}>{actorName}</a>,
+            ...ids,
+          ]}
+        />
+      </div>
+    </li>
+  );
+};
+
+export const auditPage = definePage("/audit", {
+  async show(c, feedback) {
+    const filter = filterOf(c);
+    const { viewer, entries, next } = await ask(c, "auditPage", { ...filter, from: cursorOf(c) });
+    const lead =
+      "Every verdict, decision, edit and grant, newest first. Long entries are whole in the export.";
+    return (
+      <Layout viewer={viewer} section="/audit" feedback={feedback} lead={lead}>
+        <form class="card filters" action="/audit">
+          <Input label="Type starts with" name="type" value={filter.type} placeholder="action." />
+          <Input label="Actor" name="actor" value={filter.actor} placeholder="U0123 or key:name" />
+          <Input label="Task or action id" name="id" value={filter.id} />
+          <Input label="Up to the day" name="until" type="date" value={filter.until} />
+          <button type="submit">Filter</button>
+        </form>
+        <div class="row">
+          <a class="button small" href={linkTo(EXPORT_PATH, filter)}>
+            Export as JSON Lines
+          </a>
+          <Press intent="verify" label="Check the hash chain" class="small" />
+        </div>
+        <Card>
+          <List items={entries.map((entry) => <Entry entry={entry} viewer={viewer} />)}>
+            <Empty title="No entries">
+              {next === null
+                ? "Nothing that has been recorded matches."
+                : "None in this stretch of the log. Older ones may match."}
+            </Empty>
+          </List>
+        </Card>
+        <More href={next !== null && linkTo("/audit", { ...filter, from: next })} label="Older entries" />
+      </Layout>
+    );
+  },
+  forms: {
+    async verify(c) {
+      // A check changes nothing, so a repeat looks again.
+      const { caller } = c.var;
+      const { problem } = await ask(
+        c,
+        "verifyAudit",
+        {},
+        { ...caller, visit: { ...caller.visit, formKey: undefined } },
+      );
+      if (problem) throw new Refusal("conflict", `The log is not whole. ${problem}`);
+      return { done: "The log is whole: no row was changed or removed." };
+    },
+  },
+});
+
+async function* exportLines(
+  c: PageContext,
+  first: OutputOf<"exportAuditStretch">,
+): AsyncGenerator<Uint8Array> {
+  for (let stretch = first; ; ) {
+    if (stretch.rows.length > 0) yield Buffer.from(stretch.rows.map(toAuditLine).join(""));
+    if (stretch.next === null) return;
+    stretch = await ask(c, "exportAuditStretch", { ...filterOf(c), from: stretch.next, to: stretch.to });
+  }
+}
+
+export const auditExportRoute = new Hono<App>().get(EXPORT_PATH, requireSession, async (c) =>
+  // The first stretch is awaited, so that a refusal is a page and not a broken download.
+  c.body(toStream(exportLines(c, await ask(c, "exportAuditStretch", filterOf(c)))), 200, {
+    "content-type": "application/jsonl",
+    "content-disposition": 'attachment; filename="oski-audit.jsonl"',
+  }),
+);

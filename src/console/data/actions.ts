@@ -1,0 +1,160 @@
+import { z } from "zod";
+import { editAction } from "../../agent/edit-action.ts";
+import { canSeeTask } from "../../agent/operations.ts";
+import { type Actor, actorId, mayDecide } from "../../core/actor.ts";
+import { toFields, withFields } from "../../core/fields.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { wasAllowedToRun } from "../../core/states.ts";
+import { requireVisible, visibilityOf } from "../../gate/access.ts";
+import { decide, displayName, expireIfDue, requireDecidable } from "../../gate/decide.ts";
+import type { WaitingCounts } from "../../gate/describe-waiting.ts";
+import { onAction } from "../../gate/operations.ts";
+import { actionIdInput } from "../../gate/schemas.ts";
+import { listActions } from "../../gate/store.ts";
+import type { Action } from "../../gate/tables.ts";
+import { getCategory } from "../../gate/trust/categories.ts";
+import { viewTrust } from "../../gate/trust/changes.ts";
+import { viewAction } from "../../gate/view.ts";
+import { readWaiting, type WaitingQuery } from "../../gate/waiting.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import { findTask } from "../../runtime/tasks.ts";
+import { restoreText } from "../textarea.ts";
+import { collectPage, cursorInput, pageOperation } from "./page.ts";
+import { newestActions } from "./queries.ts";
+
+const INBOX_VIEWS = ["pending", "unknown", "all"] as const;
+
+const INBOX_ROWS = 25;
+
+interface Inbox {
+  rows: ActionRow[];
+  next: number | null;
+  counts?: WaitingCounts;
+}
+
+const shownInput = actionIdInput.extend({ version: z.number().int() });
+
+export type ActionRow = Pick<
+  Action,
+  "id" | "state" | "verdict" | "category" | "level" | "createdAt" | "undoneBy" | "markedWrongBy"
+> & { summary: string; requester: string };
+
+export function toActionRow(team: TeamContext, action: Action): ActionRow {
+  const { id, state, verdict, category, level, createdAt, undoneBy, markedWrongBy } = action;
+  const named = { summary: action.preview.summary, requester: displayName(team, action.requesterId) };
+  return { id, state, verdict, category, level, createdAt, undoneBy, markedWrongBy, ...named };
+}
+
+/** Which forms the page offers. Each operation checks again. */
+function choicesOf(
+  actor: Actor,
+  action: Action,
+): Record<"decide" | "resolve" | "undo" | "markWrong", boolean> {
+  const { state } = action;
+  const isReviewer = mayDecide(actor, "supervised");
+  const hasRun = action.tool === null ? wasAllowedToRun(state) && state !== "failed" : state === "succeeded";
+  const mayObject = hasRun && !action.undoneBy && (isReviewer || action.requesterId === actorId(actor));
+  return {
+    decide: state === "pending" && mayDecide(actor, action.verdict),
+    resolve: state === "unknown" && isReviewer,
+    undo: mayObject && action.canUndo,
+    markWrong: mayObject && !action.markedWrongBy,
+  };
+}
+
+export async function readWaitingRows(
+  team: TeamContext,
+  actor: Actor,
+  query: WaitingQuery,
+): Promise<Inbox & { counts: WaitingCounts }> {
+  const { actions, next, ...counts } = await readWaiting(team, actor, query);
+  return { rows: actions.map((action) => toActionRow(team, action)), next, counts };
+}
+
+/** What is unknown comes oldest first, and `all` newest first. People get what they may decide or asked for. */
+async function readInbox(
+  team: TeamContext,
+  actor: Actor,
+  view: (typeof INBOX_VIEWS)[number],
+  from?: number,
+): Promise<Inbox> {
+  if (view === "pending") return readWaitingRows(team, actor, { from, limit: INBOX_ROWS });
+  const { rows, next } = await collectPage(
+    from,
+    (seq, limit) =>
+      view === "all"
+        ? newestActions(team, seq, limit)
+        : listActions(team, { state: view, afterSeq: seq }, limit),
+    async (action) =>
+      (mayDecide(actor, view === "unknown" ? "supervised" : action.verdict) ||
+        action.requesterId === actorId(actor)) &&
+      (await visibilityOf(team, actor, action)) !== "none",
+  );
+  return { rows: rows.map((action) => toActionRow(team, action)), next };
+}
+
+export const approvalOperations = {
+  inboxPage: pageOperation(
+    "member",
+    cursorInput.extend({ view: z.enum(INBOX_VIEWS) }),
+    (team, actor, { view, from }) => readInbox(team, actor, view, from),
+  ),
+
+  approvalPage: pageOperation("member", actionIdInput, async (team, actor, { actionId }) => {
+    const visibility = await requireVisible(team, actor, actionId);
+    const action = expireIfDue(team, actionId);
+    const task = action.taskId ? findTask(team, action.taskId) : undefined;
+    const nameOf = (id: string | null): string | null => id && displayName(team, id);
+    return {
+      action: viewAction(team, action, visibility),
+      row: toActionRow(team, action),
+      notes: action.preview.notes ?? [],
+      diff: action.preview.diff ?? null,
+      isOwnTool: action.tool !== null,
+      showsContext: visibility === "all",
+      showsTask: task !== undefined && (await canSeeTask(team, actor, task)),
+      names: {
+        approvers: action.approvals.map((id) => displayName(team, id)),
+        decider: nameOf(action.decidedBy),
+        undoer: nameOf(action.undoneBy),
+        objector: nameOf(action.markedWrongBy),
+      },
+      trust: viewTrust(team, getCategory(team, action), action.level),
+      threshold: team.settings.OSKI_TRUST_THRESHOLD,
+      quorum: action.verdict === "escalate" ? team.settings.OSKI_ESCALATION_QUORUM : 1,
+      may: choicesOf(actor, action),
+    };
+  }),
+
+  approveShown: onAction(
+    "member",
+    shownInput.extend({ isConfirmed: z.boolean() }),
+    (team, actor, { actionId, version, isConfirmed }) => {
+      if (requireDecidable(team, actor, actionId, version).verdict === "escalate" && !isConfirmed)
+        throw new Refusal(
+          "invalid_input",
+          "This action was escalated. Tick the box to confirm that you have read it.",
+        );
+      decide(team, actor, { actionId, version, decision: "approve" });
+    },
+  ),
+
+  /** `texts` are the page's textareas, in the order of the input's fields. */
+  editShown: onAction(
+    "member",
+    shownInput.extend({ texts: z.array(z.string()) }),
+    async (team, actor, { actionId, version, texts }) => {
+      const { input } = requireDecidable(team, actor, actionId, version);
+      const edited = toFields(input).map(({ name, text }, index) => ({
+        name,
+        text: restoreText(text, texts[index] ?? text),
+      }));
+      const { action } = await editAction(team, actor, {
+        actionId,
+        version,
+        input: withFields(input, edited),
+      });
+      return { isChanged: action.version !== version };
+    },
+  ),
+};

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { Refusal } from "../../core/refusal.ts";
+import { auditOperations } from "../../features/audit/page-data.ts";
+import { addSignIn, hasSignedOutSince } from "../../features/sign-in/store.ts";
+import { claimOnce } from "../../runtime/meta.ts";
+import { operation } from "../../runtime/operation.ts";
+import { approvalOperations } from "./actions.ts";
+import { changeOperations } from "./changes.ts";
+import { taskPageOperations } from "./tasks.ts";
+import { teamPageOperations } from "./team.ts";
+
+const NEW_LINK = "Say “login” to Oski in Slack for a new one.";
+
+export const consoleOperations = {
+  ...approvalOperations,
+  ...auditOperations,
+  ...changeOperations,
+  ...taskPageOperations,
+  ...teamPageOperations,
+
+  /** The link's nonce becomes the sign-in's id. */
+  claimLoginLink: operation(
+    "member",
+    z.strictObject({ nonce: z.string(), madeAt: z.number() }),
+    (team, actor, { nonce, madeAt }) => {
+      if (hasSignedOutSince(team, actor.id, madeAt))
+        throw new Refusal("unauthorized", `This link ended when you signed out. ${NEW_LINK}`);
+      if (!claimOnce(team, `login:${nonce}`))
+        throw new Refusal("unauthorized", `This link has been used. ${NEW_LINK}`);
+      addSignIn(team, nonce);
+    },
+  ),
+
+  signInOperator: operation("admin", z.strictObject({ id: z.string() }), (team, _actor, { id }) =>
+    addSignIn(team, id),
+  ),
+};

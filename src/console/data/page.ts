@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { AgentContext } from "../../agent/context.ts";
+import { type Access, type Actor, actorId, isAdmin, mayDecide } from "../../core/actor.ts";
+import { workspaceName } from "../../features/installs/workspace-name.ts";
+import { type Operation, operation } from "../../runtime/operation.ts";
+
+/** What every page needs to know of whoever reads it. */
+export interface Viewer {
+  id: string;
+  name: string;
+  isAdmin: boolean;
+  isApprover: boolean;
+  timezone: string;
+  team: string;
+  workspace: string;
+}
+
+/** All that one page shows, so that it takes one call to the object. */
+export function pageOperation<Schema extends z.ZodType, Data extends object>(
+  access: Access,
+  input: Schema,
+  read: (team: AgentContext, actor: Actor, input: z.output<Schema>) => Data | Promise<Data>,
+): Operation<Schema, Promise<Data & { viewer: Viewer }>> {
+  return operation(access, input, async (team, actor, given) => ({
+    ...(await read(team, actor, given)),
+    viewer: {
+      id: actorId(actor),
+      name: actor.name,
+      isAdmin: isAdmin(actor),
+      isApprover: mayDecide(actor, "supervised"),
+      timezone: team.settings.OSKI_TIMEZONE,
+      team: team.id,
+      workspace: await workspaceName(team),
+    },
+  }));
+}
+
+export const cursorInput = z.strictObject({ from: z.number().int().min(0).optional() });
+
+const PAGE_ROWS = 25;
+const MAX_BATCHES = 8;
+
+/** One page of the rows that pass a check. It reads a bounded number, however few pass. */
+export async function collectPage<Row extends { seq: number }>(
+  from: number | undefined,
+  read: (from: number | undefined, limit: number) => Row[],
+  isShown: (row: Row) => Promise<boolean> | boolean,
+): Promise<{ rows: Row[]; next: number | null }> {
+  const rows: Row[] = [];
+  let cursor = from;
+  for (let batches = 0; batches < MAX_BATCHES && rows.length < PAGE_ROWS; batches++) {
+    const found = read(cursor, PAGE_ROWS + 1);
+    const batch = found.slice(0, PAGE_ROWS);
+    const passes = await Promise.all(batch.map(isShown));
+    rows.push(...batch.filter((_, index) => passes[index]));
+    if (found.length <= PAGE_ROWS) return { rows, next: null };
+    cursor = batch.at(-1)?.seq;
+  }
+  return { rows, next: cursor ?? null };
+}

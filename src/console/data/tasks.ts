@@ -1,0 +1,128 @@
+import { canSeeTask } from "../../agent/operations.ts";
+import { taskIdInput } from "../../agent/schemas.ts";
+import { readSteps } from "../../agent/steps.ts";
+import { type Actor, actorId, isAdmin } from "../../core/actor.ts";
+import { type Field, toFields } from "../../core/fields.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { stringifyMasked } from "../../core/secrets.ts";
+import { oneLine } from "../../core/text.ts";
+import { noInput } from "../../features/settings/schemas.ts";
+import { visibilityOf } from "../../gate/access.ts";
+import { actionsOfTask } from "../../gate/store.ts";
+import { modelCallsOf, readBudget, spendOfTask } from "../../model/spend.ts";
+import type { Spend } from "../../model/spend-view.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import { getMeta } from "../../runtime/meta.ts";
+import type { Step, Task, ToolResult } from "../../runtime/tables/tasks.ts";
+import { findTask, queueDepth } from "../../runtime/tasks.ts";
+import { readWaitingRows, toActionRow } from "./actions.ts";
+import { collectPage, cursorInput, pageOperation } from "./page.ts";
+import { latestEndings, newestTasks } from "./queries.ts";
+
+const HEALTH_TASKS = 200;
+const HOME_ROWS = 5;
+
+export type TaskRow = Pick<Task, "id" | "state" | "waitingFor" | "requesterName" | "createdAt"> & {
+  title: string;
+  cost: Spend;
+};
+
+/** One reply of the model: what it said, and the tools that it called. */
+export interface Turn {
+  model: string;
+  text: string;
+  calls: { name: string; fields: Field[]; result?: ToolResult }[];
+}
+
+function toTaskRow(team: TeamContext, task: Task): TaskRow {
+  const { id, state, waitingFor, requesterName, createdAt, text } = task;
+  return {
+    id,
+    state,
+    waitingFor,
+    requesterName,
+    createdAt,
+    title: oneLine(text, 140) || id,
+    cost: spendOfTask(team, task),
+  };
+}
+
+async function readTasks(
+  team: TeamContext,
+  actor: Actor,
+  from?: number,
+): Promise<{ rows: TaskRow[]; next: number | null }> {
+  const requesterId = isAdmin(actor) ? undefined : actorId(actor);
+  const { rows, next } = await collectPage(
+    from,
+    (beforeSeq, limit) => newestTasks(team, { requesterId, beforeSeq }, limit),
+    (task) => canSeeTask(team, actor, task),
+  );
+  return { rows: rows.map((task) => toTaskRow(team, task)), next };
+}
+
+function toTurns(steps: Step[]): Turn[] {
+  return steps.flatMap((step, index) => {
+    if (step.kind !== "reply") return [];
+    const later = steps.slice(index).filter((other) => other.kind === "result");
+    return {
+      model: step.model,
+      text: step.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n"),
+      calls: step.content
+        .filter((block) => block.type === "tool_use")
+        .map(({ id, name, input }) => ({
+          name,
+          fields: toFields({ ...(input ?? {}) }),
+          result: later.find(({ toolUseId }) => toolUseId === id),
+        })),
+    };
+  });
+}
+
+function readHealth(team: TeamContext): Record<"sample" | "failed" | "medianMs" | "slowMs", number> {
+  const endings = latestEndings(team, HEALTH_TASKS);
+  const times = endings.map(({ tookMs }) => tookMs).sort((a, b) => a - b);
+  const quantile = (share: number): number => times[Math.ceil(share * times.length) - 1] ?? 0;
+  const failed = endings.filter(({ hasFailed }) => hasFailed).length;
+  return { sample: endings.length, failed, medianMs: quantile(0.5), slowMs: quantile(0.95) };
+}
+
+export const taskPageOperations = {
+  homePage: pageOperation("member", noInput, async (team, actor) => {
+    const [inbox, recent] = await Promise.all([
+      readWaitingRows(team, actor, { limit: HOME_ROWS }),
+      readTasks(team, actor),
+    ]);
+    return {
+      pending: inbox.rows,
+      waiting: inbox.counts,
+      hasMorePending: inbox.next !== null,
+      tasks: recent.rows.slice(0, HOME_ROWS),
+      budget: readBudget(team),
+      depth: queueDepth(team),
+      health: readHealth(team),
+      isPaused: getMeta(team, "pausedBy") !== undefined,
+    };
+  }),
+
+  tasksPage: pageOperation("member", cursorInput, (team, actor, { from }) => readTasks(team, actor, from)),
+
+  taskPage: pageOperation("member", taskIdInput, async (team, actor, { id }) => {
+    const task = findTask(team, id);
+    if (!task || !(await canSeeTask(team, actor, task)))
+      throw new Refusal("not_found", `There is no task ${id}.`);
+    const actions = actionsOfTask(team, id);
+    const visibilities = await Promise.all(actions.map((action) => visibilityOf(team, actor, action)));
+    return {
+      row: toTaskRow(team, task),
+      text: task.text,
+      reply: task.reply,
+      // The model's own words are stored as they came, since the API must get them back unchanged.
+      turns: toTurns(JSON.parse(stringifyMasked(readSteps(team, task), team.secrets))),
+      calls: modelCallsOf(team, id),
+      actions: actions
+        .filter((_, index) => visibilities[index] !== "none")
+        .map((action) => toActionRow(team, action)),
+    };
+  }),
+};

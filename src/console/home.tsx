@@ -1,0 +1,82 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+
+import { plural } from "../core/text.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../core/time.ts";
+import { describeWaiting } from "../gate/describe-waiting.ts";
+import { ask } from "../http/context.ts";
+import { ActionItem } from "./action-list.tsx";
+import { Form } from "./form.tsx";
+import { Layout } from "./layout.tsx";
+import { definePage, textOf } from "./page.ts";
+import { Card, Empty, List, Stat, TextArea } from "./parts.tsx";
+import { SpendStat } from "./spend-stat.tsx";
+import { TaskItem } from "./tasks.tsx";
+
+function formatDuration(ms: number): string {
+  if (ms < MINUTE_MS) return `${(ms / SECOND_MS).toFixed(1)} s`;
+  return ms < HOUR_MS ? `${Math.round(ms / MINUTE_MS)} min` : `${(ms / HOUR_MS).toFixed(1)} h`;
+}
+
+export const homePage = definePage("/", {
+  async show(c, feedback) {
+    const { viewer, pending, waiting, hasMorePending, tasks, budget, depth, health, isPaused } = await ask(
+      c,
+      "homePage",
+      {},
+    );
+    const { sample, failed, medianMs, slowMs } = health;
+    return (
+      <Layout viewer={viewer} section="/" feedback={feedback}>
+        {isPaused && <p class="notice warn">Unattended actions are paused: everything waits for a person.</p>}
+        <Form intent="ask" class="card">
+          <TextArea
+            label="Ask Oski"
+            name="text"
+            value={feedback.typed?.get("text")}
+            rows={2}
+            placeholder="What is left on the launch checklist?"
+            required
+          />
+          <div class="row">
+            <button class="primary" type="submit">
+              Ask
+            </button>
+            <small>Admins can read this. So can the team, if it leads to an action.</small>
+          </div>
+        </Form>
+        <dl class="stats">
+          <SpendStat name="Spent today" spend={budget.today} capUsd={budget.capUsd} />
+          <Stat name="Queue" value={depth}>
+            open tasks
+          </Stat>
+          <Stat name="Median time" value={sample ? formatDuration(medianMs) : "–"}>
+            {sample ? `95% within ${formatDuration(slowMs)}` : "no task has ended yet"}
+          </Stat>
+          <Stat name="Failure rate" value={sample ? `${+((100 * failed) / sample).toFixed(1)}%` : "–"}>
+            {sample ? `${failed} of the last ${plural(sample, "task")}` : "no task has ended yet"}
+          </Stat>
+        </dl>
+        <Card
+          title="Waiting for a decision"
+          aside={hasMorePending && <a href="/approvals">See all that waits</a>}
+        >
+          {waiting.forYou + waiting.forOthers > 0 && <p>{describeWaiting(waiting)}</p>}
+          <List items={pending.map((row) => <ActionItem row={row} viewer={viewer} />)}>
+            <Empty title="Nothing needs you">Actions that you may decide appear here.</Empty>
+          </List>
+        </Card>
+        <Card title="Recent tasks" aside={tasks.length > 0 && <a href="/tasks">See all tasks</a>}>
+          <List items={tasks.map((row) => <TaskItem row={row} viewer={viewer} />)}>
+            <Empty title="No tasks yet">Ask something above, or mention Oski in Slack.</Empty>
+          </List>
+        </Card>
+      </Layout>
+    );
+  },
+  forms: {
+    async ask(c, form) {
+      const task = await ask(c, "createTask", { text: textOf(form, "text") });
+      return { next: `/tasks/${task.id}` };
+    },
+  },
+});

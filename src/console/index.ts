@@ -1,0 +1,53 @@
+import { Hono } from "hono";
+import { LIMITS } from "../core/limits.ts";
+import { limitBody } from "../http/body-limit.ts";
+import type { App } from "../http/context.ts";
+import { approvalPage } from "./approval.tsx";
+import { auditExportRoute, auditPage } from "./audit.tsx";
+import { showFailure } from "./failure.tsx";
+import { filesPage, UPLOAD_PATH } from "./files.tsx";
+import { protectPage, requireOwnForm } from "./guards.ts";
+import { homePage } from "./home.tsx";
+import { inboxPage } from "./inbox.tsx";
+import { keysPage } from "./keys.tsx";
+import { loginRoutes } from "./login.tsx";
+import { rulesPage } from "./rules.tsx";
+import { schedulesPage } from "./schedules.tsx";
+import { settingsPage } from "./settings.tsx";
+import { spendPage } from "./spend.tsx";
+import { taskPage } from "./task.tsx";
+import { tasksPage } from "./tasks.tsx";
+import { toolPage, toolsPage } from "./tools.tsx";
+import { trustPage } from "./trust.tsx";
+
+const pages = [
+  loginRoutes,
+  homePage,
+  inboxPage,
+  approvalPage,
+  tasksPage,
+  taskPage,
+  trustPage,
+  spendPage,
+  rulesPage,
+  schedulesPage,
+  filesPage,
+  toolsPage,
+  toolPage,
+  keysPage,
+  auditPage,
+  auditExportRoute,
+  settingsPage,
+];
+
+export const pageRoutes = new Hono<App>().onError(showFailure);
+
+// Path by path: at `/`, a wildcard would also catch the API's unknown routes.
+for (const path of new Set(pages.flatMap((page) => page.routes.map((route) => route.path)))) {
+  const limit =
+    path === UPLOAD_PATH
+      ? limitBody(LIMITS.fileBytes, "An upload")
+      : limitBody(LIMITS.requestBytes, "A form");
+  pageRoutes.use(path, protectPage, requireOwnForm, limit);
+}
+for (const page of pages) pageRoutes.route("/", page);

@@ -1,0 +1,102 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import type { Child } from "hono/jsx";
+import type { KeyScope } from "../core/actor.ts";
+import { validate } from "../core/validate.ts";
+import { createKeyInput } from "../features/keys/schemas.ts";
+import { ask } from "../http/context.ts";
+import { Form, Press } from "./form.tsx";
+import { BarePage, Layout } from "./layout.tsx";
+import { definePage, type PageContext, render, textOf } from "./page.ts";
+import { Badge, Card, Empty, Input, Item, List, Time } from "./parts.tsx";
+import { Exact } from "./text.tsx";
+
+const SCOPES: [KeyScope, string][] = [
+  ["agent", "agent: submits actions"],
+  ["files", "files: syncs files"],
+  ["admin", "admin: does everything"],
+];
+
+function mayCreate(c: PageContext, scope: KeyScope): boolean {
+  return scope !== "admin" || c.var.caller.principal.kind === "key";
+}
+
+/** It asks the team nothing more, since a failure now would lose the key. */
+function showNewKey(key: string, workspace: string): Child {
+  return (
+    <BarePage title="Copy the new key">
+      <Card>
+        <p>
+          This key is for <bdi>{workspace}</bdi>. Oski keeps only its hash, so it is shown this once.
+        </p>
+        <Exact text={key} />
+        <a href="/keys">Back to the keys</a>
+      </Card>
+    </BarePage>
+  );
+}
+
+export const keysPage = definePage("/keys", {
+  async show(c, feedback) {
+    const { viewer, keys } = await ask(c, "keysPage", {});
+    const { typed } = feedback;
+    const items = keys.map(({ id, name, scope, createdAt, revokedAt }) => (
+      <Item title={name} parts={[scope, id, <Time at={createdAt} viewer={viewer} />]}>
+        {revokedAt ? (
+          <Badge tone="plain">Revoked</Badge>
+        ) : (
+          <Press intent="revoke" values={{ id }} label="Revoke" of={name} class="small danger" />
+        )}
+      </Item>
+    ));
+    return (
+      <Layout
+        viewer={viewer}
+        section="/keys"
+        feedback={feedback}
+        lead="For outside agents and scripts, over REST and MCP."
+      >
+        <Card>
+          <List items={items}>
+            <Empty title="No keys yet">Give each agent its own: trust belongs to a key's name.</Empty>
+          </List>
+        </Card>
+        <Form intent="create" values={{ workspace: viewer.workspace }} class="card">
+          <div class="grid">
+            <Input
+              label="Name of a new key"
+              name="name"
+              value={typed?.get("name")}
+              placeholder="deploy-bot"
+              required
+            />
+            <label class="tight">
+              Scope
+              <select name="scope">
+                {SCOPES.filter(([scope]) => mayCreate(c, scope)).map(([scope, label]) => (
+                  <option value={scope} selected={typed?.get("scope") === scope}>
+                    {label}
+                  </option>
+                ))}
+              </select>
+            </label>
+          </div>
+          <div class="row">
+            <button class="primary" type="submit">
+              Create key
+            </button>
+          </div>
+        </Form>
+      </Layout>
+    );
+  },
+  forms: {
+    async create(c, form) {
+      const wanted = validate(createKeyInput, { name: form.get("name"), scope: form.get("scope") });
+      return render(c, showNewKey((await ask(c, "createKey", wanted)).key, textOf(form, "workspace")));
+    },
+    async revoke(c, form) {
+      const { name } = await ask(c, "revokeKey", { id: textOf(form, "id") });
+      return { done: `You revoked the key ${name}.` };
+    },
+  },
+});

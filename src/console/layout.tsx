@@ -1,0 +1,129 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import type { Child, FC, PropsWithChildren } from "hono/jsx";
+import type { Viewer } from "./data/page.ts";
+import { FormOwner } from "./form.tsx";
+import type { Feedback } from "./page.ts";
+import { STYLE } from "./style.ts";
+
+const MEMBER_SECTIONS = {
+  "/": "Home",
+  "/approvals": "Approvals",
+  "/tasks": "Tasks",
+  "/trust": "Trust",
+  "/spend": "Spend",
+  "/rules": "Rules",
+  "/schedules": "Schedules",
+  "/files": "Files",
+  "/tools": "Tools",
+};
+const ALL_SECTIONS = { ...MEMBER_SECTIONS, "/keys": "Keys", "/audit": "Audit", "/settings": "Settings" };
+
+const ICON = `data:image/svg+xml,${encodeURIComponent(
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="5.5" fill="none" stroke="#1a8f88" stroke-width="3"/></svg>',
+)}`;
+
+const Document: FC<PropsWithChildren<{ title: string }>> = ({ title, children }) => (
+  <html lang="en">
+    <head>
+      <meta charset="utf-8" />
+      <meta name="viewport" content="width=device-width, initial-scale=1" />
+      <title>{`${title} · Oski`}</title>
+      <link rel="icon" href={ICON} />
+      <style dangerouslySetInnerHTML={{ __html: STYLE }} />
+    </head>
+    <body>{children}</body>
+  </html>
+);
+
+const Notices: FC<Feedback> = ({ done, problem }) => (
+  <>
+    {done && (
+      <p class="notice good" role="status">
+        {done}
+      </p>
+    )}
+    {problem && (
+      <p class="notice bad" role="alert">
+        {problem}
+      </p>
+    )}
+  </>
+);
+
+/** It has no identity, since it must work from any tab and on any failure's page. */
+export const SignOut: FC = () => (
+  <form method="post" action="/logout">
+    <button class="small" type="submit">
+      Sign out
+    </button>
+  </form>
+);
+
+/** For sign-in and errors, where it is not known who is reading. */
+export const BarePage: FC<PropsWithChildren<{ title: string; problem?: string }>> = ({
+  title,
+  problem,
+  children,
+}) => (
+  <Document title={title}>
+    <main class={problem ? "alone settling" : "alone"}>
+      <h1>{title}</h1>
+      <Notices problem={problem} />
+      {children}
+    </main>
+  </Document>
+);
+
+interface LayoutProps {
+  viewer: Viewer;
+  section: keyof typeof ALL_SECTIONS;
+  feedback: Feedback;
+  /** The section's name, if left out. */
+  title?: string;
+  lead?: Child;
+}
+
+export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
+  const { viewer, section, feedback, title = ALL_SECTIONS[section], lead, children } = props;
+  return (
+    <Document title={`${title} · ${viewer.workspace}`}>
+      <a class="skip" href="#main">
+        Skip to the content
+      </a>
+      <div class="shell">
+        <header>
+          <a class="brand" href="/">
+            Oski
+          </a>
+          <nav aria-label="Console">
+            {Object.entries(viewer.isAdmin ? ALL_SECTIONS : MEMBER_SECTIONS).map(([path, name]) => (
+              <a href={path} aria-current={path === section ? "page" : undefined}>
+                {name}
+              </a>
+            ))}
+          </nav>
+          <div class="who">
+            <small>
+              <b>
+                <bdi>{viewer.workspace}</bdi>
+              </b>
+              <br />
+              Signed in as <bdi>{viewer.name}</bdi>
+            </small>
+            <SignOut />
+          </div>
+        </header>
+        <main id="main" class={feedback.followsForm ? "settling" : undefined}>
+          <div class="tight">
+            <h1>{title}</h1>
+            {lead && <div class="soft">{lead}</div>}
+          </div>
+          <FormOwner.Provider value={{ team: viewer.team, person: viewer.id }}>
+            <Notices {...feedback} />
+            {children}
+          </FormOwner.Provider>
+        </main>
+      </div>
+    </Document>
+  );
+};

@@ -1,0 +1,121 @@
+import { type Context, Hono } from "hono";
+import { html } from "hono/html";
+import type { Child } from "hono/jsx";
+import { actorId } from "../core/actor.ts";
+import { writeLog } from "../core/log.ts";
+import { inPlainWords } from "../core/plain-words.ts";
+import { messageOf, REFUSAL_STATUS, Refusal } from "../core/refusal.ts";
+import { secretsIn } from "../core/settings.ts";
+import type { App, Caller } from "../http/context.ts";
+import { requireSession } from "./guards.ts";
+import { type Notice, redirectWith, takeNotice } from "./notice.ts";
+import { formKeyOf, readForm, readTypedFields, type Upload } from "./read-form.ts";
+import { readSession } from "./session.ts";
+import { unsentPage } from "./unsent.tsx";
+
+export type PageContext = Context<App>;
+
+/** What a page says about the form that was just sent. */
+export interface Feedback extends Notice {
+  problem?: string;
+  /** The fields of a refused form, so that nothing has to be typed again. */
+  typed?: URLSearchParams;
+  followsForm?: boolean;
+}
+
+/** Does what a form asks, and says what happened. Without `next`, the same page is shown again. */
+type Submit = (
+  c: PageContext,
+  form: URLSearchParams,
+  upload?: Upload,
+) => Promise<(Notice & { next?: string }) | Response>;
+
+interface Page {
+  show(c: PageContext, feedback: Feedback): Promise<Child>;
+  /** By the `intent` that a form sends. Each operation that one asks for runs once, however often it is sent. */
+  forms?: Record<string, Submit>;
+}
+
+/** A field of free text, with the line ends that the person typed. */
+export function textOf(form: URLSearchParams, name: string): string {
+  return (form.get(name) ?? "").replaceAll("\r\n", "\n");
+}
+
+/** A missing number is NaN, which every operation refuses. */
+export function numberOf(form: URLSearchParams, name: string): number {
+  return Number(form.get(name) || undefined);
+}
+
+export function cursorOf(c: PageContext): number | undefined {
+  const from = c.req.query("from");
+  return from ? Number(from) : undefined;
+}
+
+export function linkTo(path: string, query: Record<string, string | number | null | undefined>): string {
+  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export function render(c: PageContext, page: Child, refusal?: Refusal): Response | Promise<Response> {
+  return c.html(html`<!doctype html>${page}`, refusal ? REFUSAL_STATUS[refusal.code] : 200);
+}
+
+/** Any error, as a person may read it. */
+export function toRefusal(c: PageContext, error: unknown): Refusal {
+  if (error instanceof Refusal) return new Refusal(error.code, inPlainWords(error));
+  writeLog("page.failed", { path: c.req.path, error: messageOf(error) }, secretsIn(c.env));
+  return new Refusal("unavailable", "Oski did not answer. Try again.");
+}
+
+/** A browser has one sign-in, and its tabs may have been opened under others. */
+function requireOwner({ teamId, principal }: Caller, fields: URLSearchParams): void {
+  if (!fields.get("once"))
+    throw new Refusal("invalid_input", "This form is out of date, so nothing was done. Send it again.");
+  const person = principal.kind === "key" ? actorId(principal) : principal.id;
+  if (fields.get("team") === teamId && fields.get("person") === person) return;
+  const since = fields.get("team") === teamId ? "as someone else" : "to another workspace";
+  throw new Refusal(
+    "unauthorized",
+    `You have signed in ${since} since you opened this form, so nothing was done.`,
+  );
+}
+
+async function handleForm(c: PageContext, { show, forms = {} }: Page): Promise<Response> {
+  const keep = (fields: URLSearchParams, refusal: Refusal): Response | Promise<Response> =>
+    render(c, unsentPage(c, fields, refusal), refusal);
+  const caller = await readSession(c);
+  if (!caller) return keep(await readTypedFields(c), new Refusal("unauthorized", "Your sign-in has ended."));
+  const form = await readForm(c);
+  const typed = form.fields;
+  try {
+    requireOwner(caller, typed);
+    const intent = typed.get("intent") ?? "";
+    const submit = Object.hasOwn(forms, intent) ? forms[intent] : undefined;
+    if (!submit) throw new Refusal("invalid_input", "This page has no such form.");
+    c.set("caller", { ...caller, visit: { ...caller.visit, formKey: formKeyOf(form) } });
+    const answer = await submit(c, typed, form.upload);
+    if (answer instanceof Response) return answer;
+    const { pathname, search } = new URL(c.req.url);
+    const { next = pathname + search, ...notice } = answer;
+    return await redirectWith(c, next, notice);
+  } catch (error) {
+    const refusal = toRefusal(c, error);
+    // After an outage it may have taken effect, so it must go again under the same key.
+    if (refusal.code === "unauthorized" || refusal.code === "unavailable") return keep(typed, refusal);
+    c.set("caller", caller);
+    return show(c, { problem: refusal.message, typed, followsForm: true }).then(
+      (page) => render(c, page, refusal),
+      () => keep(typed, refusal),
+    );
+  }
+}
+
+/** A page for signed-in people, and the one handler of all its forms. */
+export function definePage(path: string, page: Page): Hono<App> {
+  return new Hono<App>()
+    .get(path, requireSession, async (c) => {
+      const notice = await takeNotice(c);
+      return render(c, await page.show(c, { ...notice, followsForm: notice !== undefined }));
+    })
+    .post(path, (c) => handleForm(c, page));
+}

@@ -1,0 +1,141 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import type { Child, FC, PropsWithChildren } from "hono/jsx";
+import { localTime } from "../core/time.ts";
+import type { Viewer } from "./data/page.ts";
+
+export type Tone = "good" | "warn" | "bad" | "plain";
+
+export const Badge: FC<PropsWithChildren<{ tone: Tone }>> = ({ tone, children }) => (
+  <span class={`badge ${tone}`}>{children}</span>
+);
+
+export const Card: FC<PropsWithChildren<{ title?: string; aside?: Child }>> = ({
+  title,
+  aside,
+  children,
+}) => (
+  <section class="card">
+    {title && (
+      <div class="row spread">
+        <h2>{title}</h2>
+        {aside}
+      </div>
+    )}
+    {children}
+  </section>
+);
+
+export const Empty: FC<PropsWithChildren<{ title: string }>> = ({ title, children }) => (
+  <p class="empty">
+    <strong>{title}</strong>
+    {children}
+  </p>
+);
+
+/** Its children are what it says when it has no items. */
+export const List: FC<PropsWithChildren<{ items: Child[] }>> = ({ items, children }) =>
+  items.length > 0 ? <ul class="list">{items}</ul> : <div>{children}</div>;
+
+/** Facts on one line. Each is isolated, so right-to-left text in one cannot reorder the rest. */
+export const Byline: FC<{ parts: Child[] }> = ({ parts }) => (
+  <small>
+    {parts.filter(Boolean).map((part, index) => (
+      <>
+        {index > 0 && " · "}
+        <bdi>{part}</bdi>
+      </>
+    ))}
+  </small>
+);
+
+export const Item: FC<PropsWithChildren<{ title: Child; href?: string; parts: Child[] }>> = (props) => (
+  <li>
+    <div class="tight">
+      {props.href ? (
+        <a class="title" href={props.href}>
+          {props.title}
+        </a>
+      ) : (
+        <div class="prose">{props.title}</div>
+      )}
+      <Byline parts={props.parts} />
+    </div>
+    {props.children}
+  </li>
+);
+
+/** Leaves out the facts that have no value. */
+export const Facts: FC<{ facts: Record<string, Child> }> = ({ facts }) => (
+  <dl class="facts">
+    {Object.entries(facts).map(([name, value]) =>
+      value ? (
+        <>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </>
+      ) : null,
+    )}
+  </dl>
+);
+
+export const Time: FC<{ at: number | string; viewer: Viewer }> = ({ at, viewer }) => (
+  <time datetime={new Date(at).toISOString()} title={viewer.timezone}>
+    {localTime(new Date(at).getTime(), viewer.timezone)}
+  </time>
+);
+
+interface FieldProps {
+  label: string;
+  name: string;
+  value?: string | null;
+  placeholder?: string;
+  required?: boolean;
+}
+
+export const Input: FC<FieldProps & { type?: "password" | "date" | "search" | "file"; hint?: string }> = ({
+  label,
+  hint,
+  value,
+  ...field
+}) => (
+  <label class="tight">
+    {label}
+    <input
+      value={value ?? ""}
+      autocomplete={field.type === "password" ? "current-password" : "off"}
+      {...field}
+    />
+    {hint && <small>{hint}</small>}
+  </label>
+);
+
+/** A browser drops a textarea's first newline, so it is given one to drop. */
+export const TextArea: FC<FieldProps & { rows: number; class?: string }> = ({ label, value, ...field }) => (
+  <label class="tight">
+    {label}
+    <textarea {...field}>{`\n${value ?? ""}`}</textarea>
+  </label>
+);
+
+export const More: FC<{ href: string | false; label: string }> = ({ href, label }) =>
+  href ? (
+    <p>
+      <a href={href} rel="next">
+        {label}
+      </a>
+    </p>
+  ) : null;
+
+export const Stat: FC<PropsWithChildren<{ name: string; value: string | number }>> = ({
+  name,
+  value,
+  children,
+}) => (
+  <div>
+    <dt>{name}</dt>
+    <dd>
+      <b>{value}</b>
+      <small>{children}</small>
+    </dd>
+  </div>
+);

@@ -1,0 +1,62 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import type { FC } from "hono/jsx";
+import { ask } from "../http/context.ts";
+import { formatSpend, type Spend, totalUsd } from "../model/spend-view.ts";
+import { SpendChart } from "./charts.tsx";
+import { Layout } from "./layout.tsx";
+import { definePage } from "./page.ts";
+import { Card, Empty } from "./parts.tsx";
+import { SpendStat } from "./spend-stat.tsx";
+
+const Totals: FC<{ of: string; rows: { name: string; spend: Spend }[] }> = ({ of, rows }) =>
+  rows.length === 0 ? (
+    <Empty title="Nothing spent">Each model call is counted here as it is made.</Empty>
+  ) : (
+    <table>
+      <thead>
+        <tr>
+          <th>{of}</th>
+          <th>Spent</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(({ name, spend }) => (
+          <tr>
+            <td>{name}</td>
+            <td>{formatSpend(spend)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+
+export const spendPage = definePage("/spend", {
+  async show(c, feedback) {
+    const { viewer, budget, days, models, payers, total } = await ask(c, "spendPage", {});
+    const lead = `Every model call, the supervisor's included. An estimate is the most that a stopped or lost call can have cost, and the cap counts it. A day ends at midnight, ${viewer.timezone}.`;
+    return (
+      <Layout viewer={viewer} section="/spend" feedback={feedback} lead={lead}>
+        <dl class="stats">
+          <SpendStat name="Today" spend={budget.today} capUsd={budget.capUsd} />
+          <SpendStat name="Last 7 days" spend={budget.week} />
+          <SpendStat name={`Last ${days.length} days`} spend={total} />
+        </dl>
+        <Card title="By day">
+          <SpendChart days={days} capUsd={budget.capUsd} />
+          <details>
+            <summary>As a table</summary>
+            <Totals of="Day" rows={days.filter(({ spend }) => totalUsd(spend) > 0).toReversed()} />
+          </details>
+        </Card>
+        <div class="grid">
+          <Card title={`By model, ${days.length} days`}>
+            <Totals of="Model" rows={models} />
+          </Card>
+          <Card title={`${viewer.isAdmin ? "By person or key" : "Your share"}, ${days.length} days`}>
+            <Totals of="Who" rows={payers} />
+          </Card>
+        </div>
+      </Layout>
+    );
+  },
+});

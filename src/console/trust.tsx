@@ -1,0 +1,147 @@
+/** @jsxRuntime automatic @jsxImportSource hono/jsx */
+import type { FC } from "hono/jsx";
+import { oneLine, plural } from "../core/text.ts";
+import { validate } from "../core/validate.ts";
+import { floorInput, versionOfTrust } from "../features/settings/schemas.ts";
+import { LEVELS, OSKI } from "../gate/verdict.ts";
+import { ask } from "../http/context.ts";
+import type { OutputOf } from "../team/protocol.ts";
+import { TrustChart } from "./charts.tsx";
+import { Form, Press } from "./form.tsx";
+import { Layout } from "./layout.tsx";
+import { definePage, linkTo, textOf } from "./page.ts";
+import { Badge, Byline, Card, Empty, More } from "./parts.tsx";
+
+type Trust = OutputOf<"trustPage">;
+type Category = Trust["categories"][number];
+
+/** Encoded, since a form would change a line end in a category's name. */
+function toKeyFields({ caller, category }: Category): Record<string, string> {
+  return { key: String(new URLSearchParams({ caller, category })) };
+}
+
+function keyIn(form: URLSearchParams): { caller: string; category: string } {
+  const key = new URLSearchParams(textOf(form, "key"));
+  return { caller: key.get("caller") ?? "", category: key.get("category") ?? "" };
+}
+
+function nameIn(form: URLSearchParams): string {
+  return `“${oneLine(keyIn(form).category, 100)}”`;
+}
+
+const Controls: FC<{ record: Category }> = ({ record }) => {
+  const { caller, category, granted, floor } = record;
+  const version = versionOfTrust(record);
+  const [values, of] = [toKeyFields(record), `${category} for ${caller}`];
+  return (
+    <div class="row spread">
+      <Form intent="floor" version={version} values={values} class="row small-form">
+        <select name="level" aria-label={`Floor of ${of}`} required>
+          {floor === null && <option value="">no floor</option>}
+          {LEVELS.map((level) => (
+            <option selected={level === floor}>{level}</option>
+          ))}
+        </select>
+        <button type="submit">Set floor</button>
+      </Form>
+      {granted && <Press intent="revoke" values={values} label="Revoke" of={of} class="small danger" />}
+      {!granted && floor !== "irreversible" && (
+        <Press intent="grant" version={version} values={values} label="Grant" of={of} class="small" />
+      )}
+    </div>
+  );
+};
+
+const CategoryCard: FC<{ record: Category; page: Trust }> = ({ record, page: { threshold, viewer } }) => {
+  const { caller, category, score, n, floor, probation, granted, history, distance } = record;
+  const badges = (
+    <span class="row">
+      {probation > 0 && <Badge tone="warn">On probation</Badge>}
+      {granted && <Badge tone="good">Granted</Badge>}
+    </span>
+  );
+  return (
+    <Card title={category} aside={badges}>
+      <Byline
+        parts={[
+          <b>Trust {score.toFixed(2)}</b>,
+          caller === OSKI ? "Oski" : `key ${caller}`,
+          plural(n, "outcome"),
+          floor && `${floor}\u00a0floor`,
+        ]}
+      />
+      {history?.length ? (
+        <TrustChart points={history} threshold={threshold} timezone={viewer.timezone} />
+      ) : (
+        <p class="empty">
+          {history ? "The chart begins with its first outcome." : "Its history cannot be read just now."}
+        </p>
+      )}
+      <p>{distance}</p>
+      {viewer.isAdmin && <Controls record={record} />}
+    </Card>
+  );
+};
+
+export const trustPage = definePage("/trust", {
+  async show(c, feedback) {
+    const page = await ask(c, "trustPage", {
+      caller: c.req.query("caller"),
+      category: c.req.query("category"),
+    });
+    const { viewer, categories, next, isPaused } = page;
+    const lead =
+      "What each kind of action has earned. Each dot is an outcome, a large one a setback; shading is probation.";
+    return (
+      <Layout viewer={viewer} section="/trust" feedback={feedback} lead={lead}>
+        {isPaused && <p class="notice warn">Unattended actions are paused: everything waits for a person.</p>}
+        {viewer.isAdmin && (
+          <Press
+            intent={isPaused ? "resume" : "pause"}
+            label={`${isPaused ? "Resume" : "Pause"} unattended actions`}
+            class="small"
+          />
+        )}
+        {categories.length === 0 && (
+          <Card>
+            <Empty title="No record yet">
+              A category appears when Oski or an outside agent first proposes an action.
+            </Empty>
+          </Card>
+        )}
+        <div class="grid">
+          {categories.map((record) => (
+            <CategoryCard record={record} page={page} />
+          ))}
+        </div>
+        <More
+          href={next !== null && linkTo("/trust", { caller: next.caller, category: next.category })}
+          label="More categories"
+        />
+      </Layout>
+    );
+  },
+  forms: {
+    async grant(c, form) {
+      await ask(c, "grantShown", { version: textOf(form, "version"), input: keyIn(form) });
+      return { done: `You granted ${nameIn(form)}.` };
+    },
+    async revoke(c, form) {
+      await ask(c, "revoke", keyIn(form));
+      return { done: `You took back the grant of ${nameIn(form)}.` };
+    },
+    async floor(c, form) {
+      const floor = validate(floorInput, { ...keyIn(form), level: form.get("level") });
+      await ask(c, "setShownFloor", { version: textOf(form, "version"), input: floor });
+      return { done: `You set the floor of ${nameIn(form)} to ${floor.level}.` };
+    },
+    async pause(c) {
+      await ask(c, "pause", {});
+      return { done: "You paused unattended actions." };
+    },
+    async resume(c) {
+      await ask(c, "resume", {});
+      return { done: "You ended the pause." };
+    },
+  },
+});

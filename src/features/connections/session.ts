@@ -1,0 +1,126 @@
+import type { CallToolResult, Client } from "@modelcontextprotocol/client";
+import { messageOf, OutcomeUnknown, Refusal } from "../../core/refusal.ts";
+import { unseal } from "../../core/sealed.ts";
+import { maskSecrets } from "../../core/secrets.ts";
+import { oneLine } from "../../core/text.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import type { Connection, ServerDefinition } from "../generated-tools/tables.ts";
+import { authorizationOf, explainChallenge } from "./authorization.ts";
+
+const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
+const MAX_TOOLS = 1000;
+const MAX_DEFINITION_BYTES = 40_000;
+const GOODBYE_MS = SECOND_MS;
+/** JSON-RPC's codes for a request that was turned away unread: bad request, method or parameters. */
+const TURNED_AWAY = [-32600, -32601, -32602];
+
+export interface Session {
+  listTools(): Promise<ServerDefinition[]>;
+  /** Unless `isRead`, a call with no clear answer throws `OutcomeUnknown`. */
+  callTool(
+    definition: ServerDefinition,
+    input: Record<string, unknown>,
+    isRead: boolean,
+  ): Promise<CallToolResult>;
+}
+
+/** A server's answer must not be able to fill the object's memory. */
+function limitedFetch(stop: AbortController): (url: string | URL, init?: RequestInit) => Promise<Response> {
+  return async (url, init) => {
+    const response = await fetch(url, init);
+    let bytes = 0;
+    const counter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, stream) {
+        bytes += chunk.length;
+        if (bytes <= MAX_RESPONSE_BYTES) return stream.enqueue(chunk);
+        stop.abort(new Error(`its answer is larger than ${MAX_RESPONSE_BYTES} bytes`));
+        stream.terminate();
+      },
+    });
+    return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
+  };
+}
+
+/** A tool that could not be named, told from another or shown to the model is left out. */
+async function listTools(client: Client, signal: AbortSignal): Promise<ServerDefinition[]> {
+  const { tools } = await client.listTools(undefined, { signal });
+  if (tools.length > MAX_TOOLS) throw new Error(`it offers more than ${MAX_TOOLS} tools`);
+  const namesakes = Map.groupBy(tools, ({ name }) => name.toLowerCase());
+  return tools
+    .filter(({ name }) => /^[\w./-]{1,128}$/.test(name) && namesakes.get(name.toLowerCase())?.length === 1)
+    .map(({ name, description, inputSchema, annotations }) => ({
+      name,
+      description,
+      inputSchema,
+      annotations,
+    }))
+    .filter((definition) => Buffer.byteLength(JSON.stringify(definition)) <= MAX_DEFINITION_BYTES);
+}
+
+/** One short session within the connection's time limit. Nothing is kept open, since an object may sleep. */
+export async function withSession<Result>(
+  team: TeamContext,
+  connection: Connection,
+  use: (session: Session) => Promise<Result>,
+  cancel?: AbortSignal,
+): Promise<Result> {
+  const { name, sealedUrl, timeoutSeconds } = connection;
+  const [mcp, url, headers] = await Promise.all([
+    import("@modelcontextprotocol/client"),
+    unseal(team.settings, sealedUrl),
+    authorizationOf(team, connection),
+  ]);
+  const stop = new AbortController();
+  const timer = setTimeout(
+    () => stop.abort(new Error(`no answer within ${timeoutSeconds} s`)),
+    timeoutSeconds * SECOND_MS,
+  );
+  const signal = AbortSignal.any([stop.signal, ...(cancel ? [cancel] : [])]);
+  const stopped = new Promise<never>((_, reject) =>
+    signal.addEventListener("abort", () => reject(signal.reason)),
+  );
+  let challenge: string | null = null;
+  const transport = new mcp.StreamableHTTPClientTransport(new URL(url), {
+    async fetch(target, init) {
+      const response = await limitedFetch(stop)(target, init);
+      if (response.status === 401) challenge = response.headers.get("www-authenticate");
+      return response;
+    },
+    requestInit: { headers },
+  });
+  const client = new mcp.Client({ name: "oski", version: "1" }, { versionNegotiation: { mode: "auto" } });
+
+  let mayHaveActed = false;
+  const session: Session = {
+    listTools: () => listTools(client, signal),
+    callTool(definition, input, isRead) {
+      signal.throwIfAborted();
+      mayHaveActed = !isRead;
+      const toolDefinition = { name: definition.name, inputSchema: definition.inputSchema };
+      return client.callTool({ name: definition.name, arguments: input }, { signal, toolDefinition });
+    },
+  };
+  try {
+    return await Promise.race([stopped, client.connect(transport, { signal }).then(() => use(session))]);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    const status = error instanceof mcp.SdkHttpError ? error.status : 0;
+    const isTokenRefused = status === 401 || error instanceof mcp.UnauthorizedError;
+    const wasTurnedAway =
+      isTokenRefused ||
+      (status >= 400 && status < 500 && status !== 408) ||
+      (error instanceof mcp.ProtocolError && TURNED_AWAY.includes(error.code));
+    const why = isTokenRefused
+      ? explainChallenge(challenge)
+      : messageOf(signal.aborted ? signal.reason : error);
+    // The cause is left out, since it may hold the URL or the token.
+    const message = `The MCP server ${name} failed: ${oneLine(maskSecrets(why, [url, ...team.secrets]), 500)}`;
+    throw mayHaveActed && !wasTurnedAway ? new OutcomeUnknown(message) : new Refusal("unavailable", message);
+  } finally {
+    clearTimeout(timer);
+    if (transport.sessionId)
+      await Promise.race([transport.terminateSession().catch(() => {}), scheduler.wait(GOODBYE_MS)]);
+    await transport.close();
+  }
+}

@@ -1,0 +1,99 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import { z } from "zod";
+import type { ActionContext, Tool } from "../../agent/tool.ts";
+import type { ActionInput } from "../../core/fields.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { oneLine } from "../../core/text.ts";
+import { checkOnly } from "../../core/validate.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import type { ServerDefinition, ServerTool } from "../generated-tools/tables.ts";
+import { withSession } from "./session.ts";
+import { findServerRow, getConnection, storeDefinitions, whyHeld } from "./store.ts";
+
+/**
+ * Catches a mistake before a person is asked; the server has the last word. So patterns, which could
+ * backtrack here, are left to it, as is a schema that zod cannot express.
+ */
+function validatorOf({ inputSchema }: ServerDefinition): z.ZodType {
+  const isPattern = (key: string, value: unknown): boolean => key === "pattern" && typeof value === "string";
+  const json = JSON.stringify(inputSchema, (key, value) => (isPattern(key, value) ? undefined : value));
+  try {
+    return json.includes('"patternProperties"') ? z.unknown() : checkOnly(z.fromJSONSchema(JSON.parse(json)));
+  } catch {
+    return z.unknown();
+  }
+}
+
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map((block) => {
+    if (block.type === "text") return block.text;
+    if (block.type === "resource_link") return `${block.name}: ${block.uri}`;
+    if (block.type === "resource" && "text" in block.resource) return block.resource.text;
+    return `[Left out: ${block.type} content, which is not text.]`;
+  });
+  return parts.length > 0 ? parts.join("\n") : (JSON.stringify(structuredContent) ?? "");
+}
+
+function requireConfirmed(tool: ServerTool): void {
+  const why = whyHeld(tool);
+  if (why) throw new Refusal("conflict", `${tool.name} cannot be used. ${why}`);
+}
+
+/** Equal only for the same definition at the same level. */
+function bindingOf({ hash, level }: ServerTool): string {
+  return `${hash}:${level}`;
+}
+
+/** Reads the server's definitions first, so that no call reaches a tool that has changed. */
+async function call(
+  team: TeamContext,
+  tool: ServerTool,
+  input: ActionInput,
+  { binding: shown, signal, beginEffect }: Pick<ActionContext, "binding" | "signal"> & Partial<ActionContext>,
+): Promise<string> {
+  const connection = getConnection(team, tool.server);
+  const result = await withSession(
+    team,
+    connection,
+    async (session) => {
+      const definitions = await session.listTools();
+      const isSameServer = getConnection(team, tool.server).urlHash === connection.urlHash;
+      if (isSameServer) storeDefinitions(team, tool.server, definitions);
+      const current = isSameServer && findServerRow(team, tool.name);
+      if (!current) throw new Refusal("not_found", `${tool.name} is no longer offered.`);
+      requireConfirmed(current);
+      if (bindingOf(current) !== shown)
+        throw new Refusal("conflict", `${tool.name} has changed since this was proposed.`);
+      beginEffect?.();
+      return session.callTool(current.definition, input, current.level === "read");
+    },
+    signal,
+  );
+  if (result.isError) throw new Refusal("unavailable", `${tool.name} reported an error: ${textOf(result)}`);
+  return textOf(result);
+}
+
+export function findServerTool(team: TeamContext, name: string): Tool | undefined {
+  const tool = findServerRow(team, name);
+  if (!tool) return undefined;
+  requireConfirmed(tool);
+  const { definition, level, server } = tool;
+  const basics = { name, description: definition.description ?? "", inputSchema: validatorOf(definition) };
+  if (level === "read")
+    return {
+      ...basics,
+      scope: "read",
+      run: (input: ActionInput, { signal }) => call(team, tool, input, { binding: bindingOf(tool), signal }),
+    };
+  return {
+    ...basics,
+    scope: "live",
+    irreversibility: level === "reversible" || level === "external" ? level : "irreversible",
+    preview: () => ({
+      summary: `Run ${definition.name} on ${server}`,
+      notes: [`${getConnection(team, server).origin} describes it as: ${oneLine(basics.description, 200)}`],
+      binding: bindingOf(tool),
+    }),
+    run: (input: ActionInput, context) => call(team, tool, input, context),
+  };
+}

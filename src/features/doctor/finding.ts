@@ -1,0 +1,23 @@
+import type { Check } from "./schemas.ts";
+
+export type Finding = Omit<Check, "name">;
+
+export function ok(detail: string): Finding {
+  return { state: "ok", detail };
+}
+
+export function warning(detail: string, fix: string): Finding {
+  return { state: "warning", detail, fix };
+}
+
+export function failed(detail: string, fix: string): Finding {
+  return { state: "failed", detail, fix };
+}
+
+export function unset(secret: string, effect: string): Finding {
+  return failed(`${secret} is not set, so ${effect}.`, "Run oski deploy, which makes it or asks for it.");
+}
+
+export function replaceSecret(secret: string): string {
+  return `Store the right one: npx wrangler secret put ${secret}`;
+}

@@ -1,0 +1,154 @@
+import { z } from "zod";
+import type { Fetch } from "../../agent/guarded-fetch.ts";
+import type { ActionContext, ReadContext, Tool } from "../../agent/tool.ts";
+import { OutcomeUnknown, Refusal, rethrowAsOutage } from "../../core/refusal.ts";
+import { checkOnly } from "../../core/validate.ts";
+import { highestLevel, type Level } from "../../gate/verdict.ts";
+import { perTeam, type TeamContext } from "../../runtime/context.ts";
+import { beginRun, endRun } from "./open-runs.ts";
+import { stripTypes } from "./sandbox/compile.ts";
+import type { Manifest } from "./sandbox/manifest.ts";
+import { runTool } from "./sandbox/run.ts";
+import type { SandboxFiles } from "./sandbox/types.ts";
+import { readSecrets } from "./secrets.ts";
+import { inSandboxSlot } from "./slots.ts";
+import {
+  findGenerated,
+  type GeneratedTool,
+  getGenerated,
+  quarantine,
+  readApproved,
+  refuseIfInReview,
+  whyUnusable,
+} from "./store.ts";
+
+/** By hash, so that R2 is read once for each version in an object's life. */
+const verifiedCode = perTeam(() => new Map<string, string>());
+
+/** All that a generated tool can change is outside Oski, so its word that it is reversible does not count. */
+export function levelOf({ scope, irreversibility }: Manifest): Level | null {
+  return scope === "read" ? null : highestLevel("external", irreversibility);
+}
+
+export function versionedName({ name, version }: GeneratedTool): string {
+  return `${name}@v${version}`;
+}
+
+function requireUsable(team: TeamContext, tool: GeneratedTool): void {
+  const why = whyUnusable(team, tool);
+  if (why) throw new Refusal("conflict", `${tool.name} is disabled. ${why}`);
+}
+
+async function loadCode(team: TeamContext, tool: GeneratedTool): Promise<string> {
+  const known = verifiedCode(team).get(tool.hash);
+  if (known) return known;
+  const source = await readApproved(team, tool).catch(rethrowAsOutage);
+  if (source === null) {
+    const why = "Its code in R2 is not the code that was approved.";
+    quarantine(team, tool, why);
+    throw new Refusal("conflict", `${tool.name} did not run. ${why}`);
+  }
+  const code = await stripTypes(source);
+  verifiedCode(team).set(tool.hash, code);
+  return code;
+}
+
+function sandboxFiles({ files }: ReadContext): SandboxFiles {
+  return {
+    async read(path, range) {
+      const reading = await files.read(path, range);
+      if (reading.kind !== "text") throw new Refusal("invalid_input", `${path} has no text to read.`);
+      const { kind: _kind, ...part } = reading;
+      return part;
+    },
+    async list(filter) {
+      const listing = await files.list(filter);
+      return {
+        ...listing,
+        files: listing.files.map(({ path, size, modifiedAt }) => ({ path, size, modifiedAt })),
+      };
+    },
+    search: files.search,
+  };
+}
+
+async function run(
+  team: TeamContext,
+  tool: GeneratedTool,
+  input: unknown,
+  context: ReadContext | ActionContext,
+): Promise<unknown> {
+  const { manifest } = tool;
+  const [code, secrets] = await Promise.all([
+    loadCode(team, tool),
+    readSecrets(
+      team,
+      manifest.secrets.map(({ name }) => name),
+    ),
+  ]);
+  let possibleEffects = 0;
+  const send: Fetch = async (url, init) => {
+    if (init?.method === "GET") return fetch(url, init);
+    if ("beginEffect" in context) context.beginEffect();
+    possibleEffects++;
+    const response = await fetch(url, init);
+    if (response.status >= 400 && response.status < 500) possibleEffects--;
+    return response;
+  };
+
+  const result = await inSandboxSlot(team, async () => {
+    // The run before this one may have disabled it.
+    const current = getGenerated(team, tool.name);
+    requireUsable(team, current);
+    if (current.version !== tool.version) throw new Refusal("conflict", `${tool.name} has just changed.`);
+    beginRun(team, tool.name);
+    try {
+      await team.storage.sync();
+      const { timezone, signal } = context;
+      const options = {
+        files: sandboxFiles(context),
+        fetch: send,
+        secrets,
+        now: Date.now(),
+        timezone,
+        signal,
+      };
+      const ended = await runTool({ code, manifest }, input, options);
+      if (ended.status === "limit") quarantine(team, tool, ended.message);
+      return ended;
+    } finally {
+      endRun(team, tool.name);
+    }
+  });
+  if (result.status === "ok") return result.output;
+  const message = result.status === "limit" ? `${result.message} It is now disabled.` : result.message;
+  if (possibleEffects > 0) throw new OutcomeUnknown(`It sent a request and then failed. ${message}`);
+  throw new Refusal(result.status === "blocked" ? "forbidden" : "unavailable", message);
+}
+
+export function findGeneratedTool(team: TeamContext, name: string): Tool | undefined {
+  const tool = findGenerated(team, name);
+  if (!tool) {
+    refuseIfInReview(team, name);
+    return undefined;
+  }
+  requireUsable(team, tool);
+  const { description, inputSchema, scope, hosts } = tool.manifest;
+  const basics = {
+    name,
+    description,
+    inputSchema: checkOnly(z.fromJSONSchema(inputSchema)),
+    run: (input: unknown, context: ReadContext) => run(team, tool, input, context),
+  };
+  if (scope === "read") return { ...basics, scope };
+  return {
+    ...basics,
+    scope,
+    irreversibility: levelOf(tool.manifest) ?? undefined,
+    category: versionedName(tool),
+    preview: () => ({
+      summary: `Run ${name} (version ${tool.version})`,
+      notes: [description, `A generated tool. It can reach: ${hosts.join(", ") || "no host"}.`],
+    }),
+  };
+}

@@ -1,0 +1,96 @@
+import { sha256 } from "../../core/hash.ts";
+import { highestLevel, type Level } from "../../gate/verdict.ts";
+import { nameWithSigns, saysWipe } from "./danger.ts";
+import { type Folders, findFolders, holdsData, type Place, placeOf } from "./places.ts";
+import type { HookEvent } from "./schemas.ts";
+import { stepsOf } from "./shell.ts";
+import type { ShellScript } from "./shell-script.ts";
+import { isCheck, levelOfStep } from "./shell-table.ts";
+import { findToolSigns } from "./tool-input.ts";
+
+export interface Classification {
+  category: string;
+  level: Level;
+  /** It only runs tests, linters or builds. */
+  isCheck?: boolean;
+}
+
+/** These read, or change only Claude Code's own session. A subagent's calls reach the hook one by one. */
+const LEFT_TO_CLAUDE_CODE = new Set(
+  `Read Glob Grep LS LSP WebFetch WebSearch ToolSearch Skill Agent Task AskUserQuestion EnterPlanMode
+  ExitPlanMode TodoWrite TaskCreate TaskGet TaskUpdate TaskList TaskOutput TaskStop BashOutput KillShell
+  ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools ReadNotifications
+  ReportFindings StructuredOutput CronList ScheduleWakeup`.split(/\s+/),
+);
+const OSKI_TOOL = /^mcp__oski__(submit_action|wait_for_decision|record_outcome|get_routing|recover|status)$/;
+
+const EDIT_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
+const SHELL_TOOLS = new Set(["Bash", "Monitor"]);
+const REVERSIBLE_TOOLS = new Set(["enterworktree", "crondelete"]);
+
+const EDIT_CATEGORIES: Record<Place, string> = {
+  project: "edit",
+  notes: "edit notes",
+  outside: "edit outside",
+  settings: "edit settings",
+};
+
+const MAX_CATEGORY_LENGTH = 150;
+const MAX_TOOL_NAME_LENGTH = 190;
+
+/** A compound command is a category of its own, at the level of its worst step. */
+function classifySteps(steps: string[]): Classification | undefined {
+  if (steps.length === 0) return undefined;
+  const name = steps.join(" + ");
+  return {
+    category: `bash ${name.length > MAX_CATEGORY_LENGTH ? `${steps.length} steps ${sha256(name).slice(0, 16)}` : name}`,
+    level: highestLevel(...new Set(steps.map(levelOfStep))),
+    isCheck: steps.every(isCheck),
+  };
+}
+
+/** Claude Code can rewind its own edits, but `Write` replaces a whole file, which may or may not be there. */
+function classifyEdit({ tool_name: tool, tool_input: input }: HookEvent, folders: Folders): Classification {
+  const path = tool === "NotebookEdit" ? input.notebook_path : input.file_path;
+  const place = typeof path === "string" ? placeOf(path, folders) : "outside";
+  const category = EDIT_CATEGORIES[place];
+  const level = levelOfStep(`write ${place}`);
+  if (place === "settings") return { category, level };
+  if (input.edit_mode === "delete") return { category: `${category} remove`, level };
+  if (tool !== "Write") return { category, level };
+  if (holdsData(String(path), folders)) return { category: "edit overwrite data", level: "irreversible" };
+  if (typeof input.content === "string" && input.content.trim() === "")
+    return { category: `${category} empty`, level: "external" };
+  return { category: `${category} overwrite`, level };
+}
+
+function classifyTool({ tool_name: tool, tool_input: input }: HookEvent): Classification {
+  const plain = tool.toLowerCase();
+  if (REVERSIBLE_TOOLS.has(plain)) return { category: `tool ${plain}`, level: "reversible" };
+  const name = nameWithSigns(plain, findToolSigns(tool, input));
+  const short =
+    name.length > MAX_TOOL_NAME_LENGTH ? `${plain.slice(0, 100)} ${sha256(name).slice(0, 16)}` : name;
+  return { category: `tool ${short}`, level: saysWipe(name) ? "irreversible" : "external" };
+}
+
+/** Undefined for a call that changes nothing. A category always comes with the same level. */
+export function classifyCall(
+  event: HookEvent,
+  readShell: (source: string) => ShellScript,
+): Classification | undefined {
+  const { tool_name: tool, tool_input: input, cwd, transcript_path } = event;
+  if (OSKI_TOOL.test(tool)) return undefined;
+  if (LEFT_TO_CLAUDE_CODE.has(tool)) {
+    // What runs on another machine never reaches this hook.
+    const staysHere = !input.remote && (!input.isolation || input.isolation === "worktree");
+    return staysHere ? undefined : { category: `tool ${tool.toLowerCase()} remote`, level: "external" };
+  }
+  const folders = findFolders(cwd, transcript_path);
+  if (EDIT_TOOLS.has(tool)) return classifyEdit(event, folders);
+  if (SHELL_TOOLS.has(tool) && typeof input.command === "string") {
+    const steps = stepsOf(readShell(input.command), folders);
+    const leavesSandbox = steps.length > 0 && (input.dangerouslyDisableSandbox || input.allowed_domains);
+    return classifySteps(leavesSandbox ? [...steps, "no sandbox"] : steps);
+  }
+  return classifyTool(event);
+}

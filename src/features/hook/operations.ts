@@ -1,0 +1,63 @@
+import { actorId } from "../../core/actor.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { expireIfDue, withdraw } from "../../gate/decide.ts";
+import { endEditedCall } from "../../gate/edited-calls.ts";
+import { expireJob } from "../../gate/lifecycle.ts";
+import { mayHaveBegun, recordOutcome } from "../../gate/outcome.ts";
+import { findActionByKey, getAction, updateAction } from "../../gate/store.ts";
+import { submitOutside } from "../../gate/submit.ts";
+import type { Action } from "../../gate/tables.ts";
+import { viewAction } from "../../gate/view.ts";
+import { audit } from "../../runtime/audit.ts";
+import { type TeamContext, transaction } from "../../runtime/context.ts";
+import { addJob, clearLane } from "../../runtime/jobs.ts";
+import { claimOnce } from "../../runtime/meta.ts";
+import { operation } from "../../runtime/operation.ts";
+import { holdCallInput, reportCallInput } from "./schemas.ts";
+
+/** Leaves the request that waits time to cancel the action itself. */
+const EXPIRY_GRACE_MS = 10 * SECOND_MS;
+
+/** If the request is cut off, no card may go on asking for a decision that no one waits for. */
+function expireSooner(team: TeamContext, action: Action, expiresAt: number): void {
+  if (action.state !== "pending" || action.expiresAt <= expiresAt) return;
+  const lane = `timer:${action.id}`;
+  transaction(team, () => {
+    updateAction(team, action, { expiresAt });
+    clearLane(team, lane);
+    addJob(team, expireJob, { actionId: action.id }, { lane, at: expiresAt });
+  });
+}
+
+export const hookOperations = {
+  /** Submits and waits. The action that it returns is never pending. */
+  holdCall: operation("agent", holdCallInput, async (team, actor, { submission, waitSeconds }) => {
+    const { id, createdAt } = await submitOutside(team, actor, submission);
+    const deadline = createdAt + waitSeconds * SECOND_MS;
+    expireSooner(team, getAction(team, id), deadline + EXPIRY_GRACE_MS);
+    const isDecided = (): boolean => getAction(team, id).state !== "pending";
+    await team.signals.until(id, isDecided, deadline - Date.now());
+    const action = expireIfDue(team, id);
+    if (action.state === "pending") return viewAction(team, withdraw(team, actor, id));
+    if (action.state === "released" && action.version > 1)
+      return viewAction(team, endEditedCall(team, action));
+    // From here on no one waits, so a release that is taken back is cancelled, and asks no person.
+    const isOpen = action.state === "released";
+    return viewAction(team, isOpen ? updateAction(team, action, { expiresAt: Date.now() }) : action);
+  }),
+
+  /** A call that ran without Oski's leave, as after `ask`, is put on record and moves no trust. */
+  reportCall: operation("agent", reportCallInput, (team, actor, { idempotencyKey, ...report }) => {
+    const action = findActionByKey(team, actor.name, idempotencyKey);
+    if (!action || action.outcome) return;
+    if (mayHaveBegun(action) && action.version === 1) {
+      recordOutcome(team, actor, { ...report, actionId: action.id });
+      return;
+    }
+    transaction(team, () => {
+      if (!claimOnce(team, `ran-locally:${action.id}`)) return;
+      const facts = { state: action.state, success: report.success };
+      audit(team, "action.ran_locally", { actor: actorId(actor), actionId: action.id, facts });
+    });
+  }),
+};

@@ -1,0 +1,69 @@
+import { and, asc, eq, sql } from "drizzle-orm";
+import { actorId } from "../../core/actor.ts";
+import { sha256 } from "../../core/hash.ts";
+import { newId } from "../../core/ids.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { audit } from "../../runtime/audit.ts";
+import { transaction } from "../../runtime/context.ts";
+import { apiKeys, openD1 } from "../../runtime/d1.ts";
+import { operation } from "../../runtime/operation.ts";
+import { noInput } from "../settings/schemas.ts";
+import { newKey } from "./key.ts";
+import { addLiveKey, removeLiveKey } from "./live-keys.ts";
+import { type CreatedKey, createKeyInput, type KeyView, keyIdInput } from "./schemas.ts";
+
+function viewKey({ id, name, scope, createdAt, revokedAt }: typeof apiKeys.$inferSelect): KeyView {
+  return {
+    id,
+    name,
+    scope,
+    createdAt: new Date(createdAt).toISOString(),
+    revokedAt: revokedAt === null ? null : new Date(revokedAt).toISOString(),
+  };
+}
+
+export const keyOperations = {
+  /** For a request that needs no other operation: it refuses a key that is revoked or past its rate. */
+  checkKey: operation("agent", noInput, () => ({})),
+
+  createKey: operation("admin", createKeyInput, async (team, actor, { name, scope }): Promise<CreatedKey> => {
+    // An admin key reads every conversation, which a signed-in admin may not.
+    if (scope === "admin" && actor.kind === "person") {
+      throw new Refusal("forbidden", "Only the operator can make an admin key.");
+    }
+    const id = newId("k");
+    const key = newKey();
+    await openD1(team.env.DB)
+      .insert(apiKeys)
+      .values({ hash: sha256(key), id, team: team.id, name, scope, createdAt: Date.now() });
+    transaction(team, () => {
+      addLiveKey(team, { kind: "key", id, name, scope });
+      audit(team, "key.created", { actor: actorId(actor), facts: { id, name, scope } });
+    });
+    return { id, key };
+  }),
+
+  listKeys: operation("admin", noInput, async (team): Promise<{ keys: KeyView[] }> => {
+    const rows = await openD1(team.env.DB)
+      .select()
+      .from(apiKeys)
+      .where(eq(apiKeys.team, team.id))
+      .orderBy(asc(apiKeys.createdAt));
+    return { keys: rows.map(viewKey) };
+  }),
+
+  /** The key stops working before D1 is told, so an outage there cannot keep it alive. */
+  revokeKey: operation("admin", keyIdInput, async (team, actor, { id }): Promise<KeyView> => {
+    transaction(team, () => {
+      const key = removeLiveKey(team, id);
+      if (key) audit(team, "key.revoked", { actor: actorId(actor), facts: { id, name: key.name } });
+    });
+    const [row] = await openD1(team.env.DB)
+      .update(apiKeys)
+      .set({ revokedAt: sql`coalesce(${apiKeys.revokedAt}, ${Date.now()})` })
+      .where(and(eq(apiKeys.team, team.id), eq(apiKeys.id, id)))
+      .returning();
+    if (!row) throw new Refusal("not_found", `There is no key ${id}. \`oski keys list\` gives the ids.`);
+    return viewKey(row);
+  }),
+};

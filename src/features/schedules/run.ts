@@ -1,0 +1,86 @@
+import { eq } from "drizzle-orm";
+import { endTask, suspendTask } from "../../agent/task-state.ts";
+import { isPersonId } from "../../core/actor.ts";
+import { oneLine } from "../../core/text.ts";
+import { backoffMs, HOUR_MS, SECOND_MS } from "../../core/time.ts";
+import { actions } from "../../gate/tables.ts";
+import { OSKI } from "../../gate/verdict.ts";
+import { audit } from "../../runtime/audit.ts";
+import { type TeamContext, transaction } from "../../runtime/context.ts";
+import { post, tellAdminsOnce } from "../../runtime/outbox.ts";
+import type { Task } from "../../runtime/tables/tasks.ts";
+import type { Schedule } from "../../runtime/tables/team.ts";
+import { updateTask } from "../../runtime/tasks.ts";
+import { findDestination } from "../../slack/api/channels.ts";
+import { requireActor } from "../../slack/api/people.ts";
+import { warnsOfSharedChannel } from "../../slack/api/shared-channel-note.ts";
+import { FRESH, isSharedChannel } from "../../slack/api/shared-channels.ts";
+import { findSchedule, updateSchedule } from "./store.ts";
+
+/** Undefined for a task that a person asked for, and once the schedule is gone. */
+export function scheduleOf(team: TeamContext, { scheduleId }: Task): Schedule | undefined {
+  return scheduleId === null ? undefined : findSchedule(team, scheduleId);
+}
+
+/** `news` completes a sentence that begins by naming the schedule. A standing job's owners are the admins. */
+export function tellOwner(team: TeamContext, schedule: Schedule, news: string): void {
+  const { ownerId, number } = schedule;
+  const text = `Schedule ${number} (${oneLine(schedule.text, 100)}) ${news}`;
+  if (ownerId && isPersonId(ownerId)) post(team, { channel: ownerId }, { text });
+  else tellAdminsOnce(team, `schedule:${number}:${Date.now()}`, { text });
+}
+
+/** Whether its card said that the channel is shared. A standing job had no card. */
+export function wasApprovedAsShared({ db }: TeamContext, { origin }: Schedule): boolean {
+  const action = db.select({ preview: actions.preview }).from(actions).where(eq(actions.id, origin)).get();
+  return action !== undefined && warnsOfSharedChannel(action.preview);
+}
+
+function setHeld(team: TeamContext, schedule: Schedule, isHeld: boolean): void {
+  const { number, channel, ownerId } = schedule;
+  if (isHeld === schedule.isHeld) return;
+  updateSchedule(team, number, { isHeld });
+  audit(team, isHeld ? "schedule.held" : "schedule.resumed", { actor: OSKI, facts: { number } });
+  if (!isHeld) return;
+  const wayOn = ownerId
+    ? `To post there anyway, or somewhere else, say \`unschedule ${number}\` and ask for it again.`
+    : "To have it posted somewhere else, choose another channel for the team in Settings.";
+  tellOwner(
+    team,
+    schedule,
+    `is held: <#${channel}> is now shared with another organisation. It goes on by itself if the sharing ends. ${wayOn}`,
+  );
+}
+
+/**
+ * A schedule runs on its owner's behalf, so it fails when they leave the workspace or its private channel. While
+ * its channel is shared, its runs are cancelled. A one-off has no later run, so its answer goes to its owner.
+ */
+export async function checkScheduledRun(team: TeamContext, task: Task): Promise<void> {
+  const { requesterId, replyChannel } = task;
+  if (!replyChannel) return;
+  const isShared = await isSharedChannel(team, replyChannel, FRESH);
+  if (isPersonId(requesterId)) {
+    await requireActor(team, requesterId);
+    await findDestination(team, replyChannel, requesterId);
+  }
+  const schedule = scheduleOf(team, task);
+  if (!schedule?.cron) return;
+  const isHeld = isShared && !wasApprovedAsShared(team, schedule);
+  transaction(team, () => {
+    setHeld(team, schedule, isHeld);
+    // A run that has begun may have acted, so it goes on, and its owner gets the answer.
+    if (isHeld && task.promptHash === null) endTask(team, task.id, "cancelled", null);
+  });
+}
+
+/** An outage is not a schedule's fault, so its run waits however long it lasts. Tries that may cost money thin out. */
+export function waitOutOutage(team: TeamContext, task: Task, { wasFree = false, retryAfterMs = 0 }): void {
+  const failures = task.failures + 1;
+  const pauseMs = wasFree ? backoffMs(failures) : SECOND_MS * 4 ** (failures - 1);
+  updateTask(team, task.id, { failures });
+  suspendTask(team, task, {
+    for: "retry",
+    at: Date.now() + Math.min(Math.max(pauseMs, retryAfterMs), HOUR_MS),
+  });
+}

@@ -1,0 +1,22 @@
+import type { z } from "zod";
+import type { PersonActor } from "../../core/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { signToken } from "../../core/tokens.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import { publicUrl } from "../../runtime/meta.ts";
+import { MEMBERS_ONLY } from "../../slack/api/people.ts";
+import { LOGIN_LINK_MS, type loginClaims } from "./link-claims.ts";
+
+/** Markdown with a link that signs this person in. It must be shown to them alone. */
+export async function offerLoginLink(team: TeamContext, actor: PersonActor, next: string): Promise<string> {
+  if (actor.isGuest) throw new Refusal("forbidden", MEMBERS_ONLY);
+  const claims: z.infer<typeof loginClaims> = {
+    team: team.id,
+    person: actor.id,
+    next,
+    nonce: crypto.randomUUID(),
+    madeAt: Date.now(),
+  };
+  const token = await signToken(team.settings, "login", claims, LOGIN_LINK_MS);
+  return `[Open Oski in your browser](${publicUrl(team, `/login?token=${token}`)}). The link signs you in, works once and lasts ten minutes.`;
+}

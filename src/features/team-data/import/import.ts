@@ -1,0 +1,180 @@
+import pLimit from "p-limit";
+import { z } from "zod";
+import { workspaceOf } from "../../../agent/context.ts";
+import { type Actor, actorId, OPERATOR } from "../../../core/actor.ts";
+import { sha256 } from "../../../core/hash.ts";
+import { Refusal } from "../../../core/refusal.ts";
+import { reviewStored } from "../../../gate/start-up.ts";
+import { audit } from "../../../runtime/audit.ts";
+import { perTeam, type TeamContext, transaction } from "../../../runtime/context.ts";
+import { setMeta } from "../../../runtime/meta.ts";
+import { requireQuota } from "../../../runtime/quota.ts";
+import { applySettings } from "../../../runtime/settings.ts";
+import { startReconciling } from "../../../workspace/reindex.ts";
+import { refreshBaseManual } from "../../rules/manual.ts";
+import { queryD1, queryObject } from "../list-tables.ts";
+import type { ImportReply } from "../schemas.ts";
+import { readTables, type Tables } from "./columns.ts";
+import { decodePiece, importPiece, removeStagedPieces } from "./files.ts";
+import { prepareObjectRow } from "./object-rows.ts";
+import { beginImport, makeWayInAuditLog } from "./open.ts";
+import { settleOpenWork } from "./open-work.ts";
+import { parseRecord, parseStart, type RowRecord, type Start } from "./records.ts";
+import { checkSharedRow, importSharedRows } from "./shared-rows.ts";
+import { type ImportState, readImport, saveImport } from "./state.ts";
+
+export const importInput = z.strictObject({
+  startLine: z.string(),
+  /** The number, in the export, of the first of `lines`. */
+  from: z.int().min(2),
+  lines: z.array(z.string()),
+  run: z.string().optional(),
+});
+
+/** A line that has passed its checks. `store` saves the state too. */
+type Step = { line: number } & ({ store(state: ImportState): unknown } | { shared: RowRecord });
+
+const inTurn = perTeam(() => pLimit(1));
+const tablesOf = perTeam((): { object?: Tables; d1?: Tables } => ({}));
+
+function atLine(line: number, error: unknown): unknown {
+  if (!(error instanceof Refusal)) return error;
+  const why = error.message.replace(/\.$/, "");
+  return new Refusal(error.code, `Line ${line} of the export cannot be imported: ${why}.`, { cause: error });
+}
+
+async function finish(team: TeamContext, state: ImportState, start: Start, actor: Actor): Promise<void> {
+  await removeStagedPieces(team);
+  await refreshBaseManual(team);
+  const { result, promisedHead, exportedHead, uncheckedRows } = state;
+  if (promisedHead?.seq)
+    result.auditProblem ??= `Row ${promisedHead.seq} was missing or rewritten before the import.`;
+  transaction(team, () => {
+    if (result.auditProblem) setMeta(team, "auditProblem", result.auditProblem);
+    const facts = { from: start.team, exportedAt: start.at, lastHash: exportedHead.hash, uncheckedRows };
+    audit(team, "team.imported", { actor: actorId(actor), facts });
+    settleOpenWork(team, state, start);
+    applySettings(team);
+    reviewStored(team);
+    workspaceOf(team).rebuildIndex();
+    startReconciling(team);
+    saveImport(team, { ...state, phase: "done" });
+  });
+}
+
+async function prepare(
+  team: TeamContext,
+  actor: Actor,
+  start: Start,
+  { from, lines, run }: z.output<typeof importInput>,
+): Promise<Step[]> {
+  const tables = tablesOf(team);
+  const object = tables.object ?? (await readTables(queryObject(team)));
+  const d1 = tables.d1 ?? (await readTables(queryD1(team)));
+  Object.assign(tables, { object, d1 });
+
+  function stepOf(text: string, line: number): Step | undefined {
+    const record = parseRecord(text, start);
+    if (!record) return undefined;
+    if (record.type === "file") {
+      const bytes = decodePiece(record);
+      return {
+        line,
+        store: (state) => importPiece(team, state, record, bytes).then(() => saveImport(team, state)),
+      };
+    }
+    if (record.type !== "row") {
+      if (lines.slice(line - from + 1).some(Boolean))
+        throw new Refusal("invalid_input", "more follows this `end` line");
+      return { line, store: (state) => finish(team, { ...state, run }, start, actor) };
+    }
+    if (record.store === "d1") {
+      checkSharedRow(d1, record);
+      return { line, shared: record };
+    }
+    const storeRow = prepareObjectRow(team, object, record);
+    const store = (state: ImportState): void =>
+      transaction(team, () => {
+        storeRow(state);
+        // The spend that follows is filed by the dates of the export's time zone.
+        if (record.table === "meta" && record.row.key === "preferences") applySettings(team);
+        saveImport(team, state);
+      });
+    return { line, store };
+  }
+
+  return lines.flatMap((text, index) => {
+    try {
+      return stepOf(text, from + index) ?? [];
+    } catch (error) {
+      throw atLine(from + index, error);
+    }
+  });
+}
+
+async function takeLines(
+  team: TeamContext,
+  actor: Actor,
+  input: z.output<typeof importInput>,
+): Promise<ImportReply> {
+  const start = parseStart(input.startLine);
+  const id = sha256(JSON.stringify(start));
+  const steps = await prepare(team, actor, start, input);
+
+  let state = readImport(team);
+  if (state?.phase === "done" && state.id === id) {
+    if (input.run && input.run === state.run) return state.result;
+    throw new Refusal(
+      "conflict",
+      `Team ${team.id} is not empty: this export was imported already. Nothing was changed.`,
+    );
+  }
+  if (state?.phase === "done") state = undefined;
+  if (state && state.id !== id)
+    throw new Refusal(
+      "conflict",
+      "Another export is half imported here. Send that one again, or run `oski erase` first.",
+    );
+  if (input.from > (state?.nextLine ?? 2))
+    throw new Refusal(
+      "conflict",
+      `The import goes on at line ${state?.nextLine ?? 2}, not at line ${input.from}.`,
+    );
+  state ??= await beginImport(team, id);
+  await makeWayInAuditLog(team, state);
+
+  const isCounted = actor.id !== OPERATOR.id;
+  let shared: RowRecord[] = [];
+  const left = steps.filter(({ line }) => line >= state.nextLine);
+  for (const [index, step] of left.entries()) {
+    state.nextLine = step.line + 1;
+    if ("store" in step) {
+      try {
+        await step.store(state);
+      } catch (error) {
+        throw atLine(step.line, error);
+      }
+      continue;
+    }
+    shared.push(step.shared);
+    if ("shared" in (left[index + 1] ?? {})) continue;
+    if (isCounted) requireQuota(team, "import");
+    await importSharedRows(team, state, start, shared, isCounted);
+    shared = [];
+  }
+
+  const saved = readImport(team) ?? state;
+  if (saved.phase === "done") return saved.result;
+  saved.nextLine = Math.max(saved.nextLine, input.from + input.lines.length);
+  saveImport(team, saved);
+  return { done: false, nextLine: saved.nextLine };
+}
+
+/** Takes some lines of an export. All are checked before any is stored, and those stored before are skipped. */
+export function importLines(
+  team: TeamContext,
+  actor: Actor,
+  input: z.output<typeof importInput>,
+): Promise<ImportReply> {
+  return inTurn(team)(() => takeLines(team, actor, input));
+}

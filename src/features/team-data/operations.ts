@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { actorId } from "../../core/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { audit } from "../../runtime/audit.ts";
+import { operation } from "../../runtime/operation.ts";
+import { beginErasing } from "./erase.ts";
+import { exportPage, positionSchema } from "./export.ts";
+import { importInput, importLines } from "./import/import.ts";
+import { parseStart } from "./import/records.ts";
+import { DATA_VERSION } from "./import/upgrades.ts";
+
+/** A team that is suspended keeps these, so that it can take its data and leave. */
+export const teamDataOperations = {
+  exportPage: operation(
+    "admin",
+    z.strictObject({ after: z.unknown().pipe(positionSchema).optional() }),
+    async (team, actor, { after }) => {
+      if (after) return exportPage(team, after);
+      audit(team, "team.exported", { actor: actorId(actor) });
+      const start = { type: "start", format: 1, version: DATA_VERSION, team: team.id, at: new Date() };
+      return { lines: `${JSON.stringify(start)}\n`, next: positionSchema.parse({ store: "object" }) };
+    },
+  ),
+
+  eraseTeam: operation(
+    "admin",
+    z.strictObject({ confirm: z.unknown().optional() }),
+    (team, actor, { confirm }) => {
+      if (confirm !== team.id) {
+        throw new Refusal(
+          "invalid_input",
+          `confirm: erasing cannot be undone. To erase all of this team's data, confirm with its id, which is ${team.id}.`,
+        );
+      }
+      beginErasing(team, actorId(actor));
+    },
+  ),
+};
+
+/** All that a half imported team does, apart from being erased. */
+export const importOperations = {
+  checkImport: operation("admin", importInput.pick({ startLine: true }), (_team, _actor, { startLine }) => {
+    parseStart(startLine);
+  }),
+
+  importLines: operation("admin", importInput, importLines),
+};

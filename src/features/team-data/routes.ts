@@ -1,0 +1,94 @@
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { OPERATOR } from "../../core/actor.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { writeLog } from "../../core/log.ts";
+import { messageOf, Refusal } from "../../core/refusal.ts";
+import { secretsIn } from "../../core/settings.ts";
+import { validate } from "../../core/validate.ts";
+import { limitBody } from "../../http/body-limit.ts";
+import { type App, ask, askUnchecked, type Caller } from "../../http/context.ts";
+import { parseJson } from "../../http/json.ts";
+import { toStream } from "../../http/stream.ts";
+import { teamStub } from "../../http/team-stub.ts";
+import type { OutputOf } from "../../team/protocol.ts";
+import { findInstall } from "../installs/store.ts";
+import { passImport } from "./import/routes.ts";
+
+/** Keeps one request under the platform's limit on subrequests. */
+const CALLS_A_REQUEST = 900;
+/** One for the restart that stops the team's work, and one to spare. */
+const ERASE_FAILURES = 2;
+
+const limit = limitBody(LIMITS.requestBytes, "A request body");
+
+/** The operator can name a team, since one that is new or has left may have no admin key. */
+async function callerOf(c: Context<App>): Promise<Caller> {
+  const { caller } = c.var;
+  const teamId = c.req.param("team") ?? c.req.query("team") ?? caller.teamId;
+  if (teamId === caller.teamId) return caller;
+  if (caller.principal.id !== OPERATOR.id)
+    throw new Refusal("forbidden", "Only the operator can name another team.");
+  if (!(await findInstall(c.env.DB, teamId))) throw new Refusal("not_found", `There is no team ${teamId}.`);
+  return { ...caller, teamId };
+}
+
+/** The last line says that this was all, or where a further request goes on. */
+async function* exportLines(
+  c: Context<App>,
+  caller: Caller,
+  first: OutputOf<"exportPage">,
+): AsyncGenerator<Uint8Array> {
+  let page = first;
+  for (let calls = 1; ; calls++) {
+    if (page.lines) yield Buffer.from(page.lines);
+    if (!page.next || calls === CALLS_A_REQUEST) break;
+    // After a failure, such as a key's rate limit, the further request gets the status that this one cannot.
+    const following = await ask(c, "exportPage", { after: page.next }, caller).catch(() => undefined);
+    if (!following) break;
+    page = following;
+  }
+  const after = page.next && Buffer.from(JSON.stringify(page.next)).toString("base64url");
+  yield Buffer.from(`${JSON.stringify(after ? { type: "more", after } : { type: "end" })}\n`);
+}
+
+async function finishErasing(c: Context<App>, teamId: string): Promise<void> {
+  for (let [calls, failures] = [0, 0]; calls < CALLS_A_REQUEST; calls++) {
+    try {
+      // A stub is of no use once its object has restarted, so each call takes a new one.
+      if (await teamStub(c.env, c.var.settings, teamId).erase()) return;
+    } catch (error) {
+      if (++failures <= ERASE_FAILURES) continue;
+      writeLog("erase.failed", { team: teamId, error: messageOf(error) }, secretsIn(c.env));
+      break;
+    }
+  }
+  throw new Refusal(
+    "unavailable",
+    "Erasing has begun but is not finished. It goes on by itself, and is safe to ask for again.",
+  );
+}
+
+export const teamDataRoutes = new Hono<App>()
+  .get("/export", async (c) => {
+    const caller = await callerOf(c);
+    const cursor = c.req.query("after");
+    const after = cursor ? parseJson(Buffer.from(cursor, "base64url").toString()) : undefined;
+    // Asked before the response begins, so that a refusal still gets its status.
+    const first = await ask(c, "exportPage", { after }, caller);
+    return c.body(toStream(exportLines(c, caller, first)), 200, {
+      "content-type": "application/jsonl",
+      "cache-control": "no-store",
+    });
+  })
+  .post("/import", async (c) => c.json(await passImport(c, await callerOf(c))))
+  .post("/teams/:team/keys", limit, async (c) =>
+    Response.json(await askUnchecked(c, "createKey", parseJson(await c.req.text()), await callerOf(c))),
+  )
+  .delete("/team", limit, async (c) => {
+    const caller = await callerOf(c);
+    const body = validate(z.strictObject({ confirm: z.string().optional() }), parseJson(await c.req.text()));
+    await ask(c, "eraseTeam", { confirm: body.confirm ?? c.req.query("confirm") }, caller);
+    await finishErasing(c, caller.teamId);
+    return c.json({ team: caller.teamId, erased: true });
+  });

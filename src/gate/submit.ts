@@ -1,0 +1,112 @@
+import { type Actor, actorId, isAgent } from "../core/actor.ts";
+import { sha256 } from "../core/hash.ts";
+import { newId } from "../core/ids.ts";
+import { LIMITS } from "../core/limits.ts";
+import { Refusal } from "../core/refusal.ts";
+import { maskSecrets, stringifyMasked } from "../core/secrets.ts";
+import { oneLine } from "../core/text.ts";
+import type { Spender } from "../model/budget.ts";
+import { perTeam, type TeamContext, transaction } from "../runtime/context.ts";
+import { auditVerdict, followState } from "./lifecycle.ts";
+import type { SubmitInput } from "./schemas.ts";
+import { findActionByKey, insertAction } from "./store.ts";
+import { consultSupervisor, judgeProposal, type Proposal } from "./supervise.ts";
+import type { Action } from "./tables.ts";
+import { raiseFloor } from "./trust/changes.ts";
+
+export type Submission = Proposal &
+  Pick<Action, "agentId" | "idempotencyKey" | "channel" | "threadTs" | "isPrivate" | "canUndo"> & {
+    spender: Spender;
+    /** Runs in the transaction that stores the action, and stops it by throwing. */
+    beforeStoring?(): void;
+  };
+
+/** Submissions whose supervisor call is under way, so that a repeat joins the first. */
+const underway = perTeam(() => new Map<string, Promise<Action>>());
+
+async function gate(team: TeamContext, submission: Submission, fingerprint: string): Promise<Action> {
+  const advice = await consultSupervisor(team, submission, submission.spender);
+  const { spender: _spender, declared: _declared, thread: _thread, beforeStoring, ...columns } = submission;
+  return transaction(team, () => {
+    beforeStoring?.();
+    raiseFloor(team, submission.requesterId, submission, submission.declared);
+    const judgement = judgeProposal(team, submission, advice);
+    const now = Date.now();
+    const action = insertAction(team, {
+      ...columns,
+      ...judgement,
+      id: newId("a"),
+      fingerprint,
+      state: judgement.verdict === "auto" ? "released" : "pending",
+      approvals: [],
+      createdAt: now,
+      expiresAt: now + LIMITS.approvalWaitMs,
+    });
+    auditVerdict(team, action.requesterId, action);
+    followState(team, action);
+    return action;
+  });
+}
+
+/** Stands for an action as it was first proposed, whatever edits follow. */
+export function fingerprintOf({
+  category,
+  input,
+  declared,
+}: Pick<Proposal, "category" | "input" | "declared">): string {
+  return sha256(JSON.stringify([category, input, declared]));
+}
+
+/** The one gate: Oski's tools and outside agents both come through here. */
+export async function submit(team: TeamContext, submission: Submission): Promise<Action> {
+  const { caller, idempotencyKey } = submission;
+  const fingerprint = fingerprintOf(submission);
+  if (idempotencyKey === null) return gate(team, submission, fingerprint);
+
+  const key = `${caller}:${idempotencyKey}`;
+  let first = findActionByKey(team, caller, idempotencyKey) ?? underway(team).get(key);
+  if (!first) {
+    first = gate(team, submission, fingerprint).finally(() => underway(team).delete(key));
+    underway(team).set(key, first);
+  }
+  const action = await first;
+  if (action.fingerprint !== fingerprint) {
+    throw new Refusal("conflict", `That idempotencyKey belongs to a different action, ${action.id}.`);
+  }
+  return action;
+}
+
+export function spenderOf(actor: Actor): Spender {
+  return isAgent(actor) ? { kind: "agent", keyName: actor.name } : { kind: "supervisor" };
+}
+
+/** What Oski shows of an outside agent's action, which is only text to it. */
+export function previewOutside(team: TeamContext, text: string): Pick<Action, "input" | "preview"> {
+  const action = maskSecrets(text, team.secrets);
+  return { input: { action }, preview: { summary: oneLine(action, 100) } };
+}
+
+export function submitOutside(team: TeamContext, actor: Actor, request: SubmitInput): Promise<Action> {
+  if (actor.kind !== "key") throw new Refusal("forbidden", "Actions are submitted with a key.");
+  const { context } = request;
+  return submit(team, {
+    ...previewOutside(team, request.action),
+    caller: actor.name,
+    agentId: maskSecrets(request.agentId, team.secrets),
+    category: request.category,
+    declared: request.irreversibility ?? null,
+    context:
+      typeof context === "object"
+        ? stringifyMasked(context, team.secrets)
+        : maskSecrets(context ?? "", team.secrets) || null,
+    idempotencyKey: request.idempotencyKey ?? null,
+    requesterId: actorId(actor),
+    spender: spenderOf(actor),
+    tool: null,
+    taskId: null,
+    channel: null,
+    threadTs: null,
+    isPrivate: false,
+    canUndo: false,
+  });
+}

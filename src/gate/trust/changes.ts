@@ -1,0 +1,165 @@
+import { type Actor, actorId } from "../../core/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { TrustView } from "../../features/settings/schemas.ts";
+import { audit } from "../../runtime/audit.ts";
+import { type TeamContext, transaction } from "../../runtime/context.ts";
+import { setMeta } from "../../runtime/meta.ts";
+import { tellAdminsOnce } from "../../runtime/outbox.ts";
+import { nameCategory } from "../../slack/bot/reports.ts";
+import { reviewOpen, reviewReleased } from "../review.ts";
+import type { OutcomeView } from "../schemas.ts";
+import type { Action, Category } from "../tables.ts";
+import { highestLevel, judgeAtBest, type Level, OSKI } from "../verdict.ts";
+import {
+  type CategoryKey,
+  findCategory,
+  getCategory,
+  isGrantedBySetting,
+  saveCategory,
+} from "./categories.ts";
+import { factsOf, recordThatFrees } from "./facts.ts";
+import {
+  describeDistance,
+  GRANT_OFFER_STREAK,
+  NO_RECORD,
+  type Observation,
+  observe,
+  observeReversible,
+  scoreOf,
+  worthOf,
+} from "./score.ts";
+
+/** With `level`, the distance is that of one action, which the supervisor may have raised. */
+export function viewTrust(team: TeamContext, record: Category, level?: Level): TrustView {
+  const { caller, category, n, alpha, beta, streak, probation, floor } = record;
+  const facts = factsOf(team, record);
+  const judged = level ?? floor ?? "external";
+  return {
+    caller,
+    category,
+    ...scoreOf(record),
+    n,
+    alpha,
+    beta,
+    streak,
+    probation,
+    floor,
+    granted: facts.isGranted,
+    unattended: judgeAtBest(judged, facts).verdict === "auto",
+    distance: describeDistance(recordThatFrees(record), judged, facts),
+  };
+}
+
+function deservesOffer(team: TeamContext, record: Category, action: Action): boolean {
+  if (record.wasGrantOffered || record.streak < GRANT_OFFER_STREAK) return false;
+  return judgeAtBest(action.level, { ...factsOf(team, record), isPaused: false }).rule === "not_earned";
+}
+
+function offerGrant(team: TeamContext, record: Category): void {
+  const { caller, category, streak, n } = record;
+  const name = nameCategory(record);
+  audit(team, "grant.offered", { actor: OSKI, facts: { caller, category } });
+  tellAdminsOnce(team, `grant:${caller}:${category}`, {
+    text: `\`${name}\` has had ${streak} successes in a row (trust ${scoreOf(record).score.toFixed(2)} after ${n} outcomes) and still waits for a person every time. An admin can let it run unattended: \`grant ${name}\`.`,
+    button: { label: "Grant", id: "grant", value: JSON.stringify({ caller, category }) },
+  });
+}
+
+/**
+ * Moves a category's trust by one observation. Call it in the transaction that records the cause, and
+ * after the action has moved: a fall sends the category's released actions back to a person.
+ */
+export function observeAction(
+  team: TeamContext,
+  action: Action,
+  observation: Observation,
+  actor: string,
+): OutcomeView {
+  const { caller, category } = action;
+  const before = getCategory(team, action);
+  const reversibleRecord = observeReversible(before.reversibleRecord ?? NO_RECORD, action.level, observation);
+  const after = { ...before, ...observe(before, observation), reversibleRecord };
+  const isOffered = deservesOffer(team, after, action);
+  saveCategory(team, { ...after, wasGrantOffered: after.wasGrantOffered || isOffered });
+
+  const { alpha, beta, n, probation } = after;
+  const [worth, scoreBefore, score] = [worthOf(observation), scoreOf(before).score, scoreOf(after).score];
+  const facts = { caller, category, worth, scoreBefore, score, alpha, beta, n, probation };
+  audit(team, "trust.changed", { actor, actionId: action.id, taskId: action.taskId, facts });
+  if (isOffered) offerGrant(team, after);
+  if (worth < 1) reviewReleased(team, OSKI, after);
+  return { worth, trustScoreBefore: scoreBefore, trustScoreAfter: score, category };
+}
+
+/** The answer to an outcome that is recorded and is no observation. */
+export function unmovedTrust(team: TeamContext, action: Action): OutcomeView {
+  const { score } = scoreOf(getCategory(team, action));
+  return { worth: 0, trustScoreBefore: score, trustScoreAfter: score, category: action.category };
+}
+
+function changeCategory(
+  team: TeamContext,
+  actor: Actor,
+  type: string,
+  key: CategoryKey,
+  change: Partial<Category>,
+): Category {
+  const record = { ...getCategory(team, key), ...change };
+  transaction(team, () => {
+    saveCategory(team, record);
+    audit(team, type, {
+      actor: actorId(actor),
+      facts: { caller: key.caller, category: key.category, floor: change.floor },
+    });
+    reviewOpen(team, actorId(actor), key);
+  });
+  return record;
+}
+
+/** The keys that hold when each no was last said, so that a yes from before it can be told from one after. */
+export const SAID_AT_KEYS = { pause: "paused-at", revoke: "revoked-at" } as const;
+
+export function grant(team: TeamContext, actor: Actor, key: CategoryKey): Category {
+  if (getCategory(team, key).floor === "irreversible") {
+    throw new Refusal("conflict", `${key.category} is irreversible, so it always goes to a person.`);
+  }
+  return changeCategory(team, actor, "grant.given", key, { grantedBy: actorId(actor) });
+}
+
+export function revoke(team: TeamContext, actor: Actor, key: CategoryKey): Category {
+  if (isGrantedBySetting(team, key)) {
+    throw new Refusal(
+      "conflict",
+      `${key.category} is granted by OSKI_LIVE_TOOLS. Remove it there, or use \`pause\`.`,
+    );
+  }
+  team.storage.kv.put(SAID_AT_KEYS.revoke, Date.now());
+  return changeCategory(team, actor, "grant.revoked", key, { grantedBy: null });
+}
+
+export function setFloor(team: TeamContext, actor: Actor, key: CategoryKey, floor: Level): Category {
+  return changeCategory(team, actor, "floor.set", key, { floor, floorSetBy: actorId(actor) });
+}
+
+/** A category's floor is the highest level ever declared for it. */
+export function raiseFloor(team: TeamContext, actor: string, key: CategoryKey, declared: Level | null): void {
+  const record = getCategory(team, key);
+  const { caller, category } = record;
+  const floor = declared ? highestLevel(declared, record.floor) : record.floor;
+  if (floor === record.floor) {
+    if (!findCategory(team, key)) saveCategory(team, record);
+    return;
+  }
+  saveCategory(team, { ...record, floor, floorSetBy: null });
+  audit(team, "floor.raised", { actor, facts: { caller, category, floor } });
+  reviewOpen(team, actor, record);
+}
+
+export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): void {
+  transaction(team, () => {
+    setMeta(team, "pausedBy", isPaused ? actorId(actor) : undefined);
+    audit(team, isPaused ? "team.paused" : "team.resumed", { actor: actorId(actor) });
+    team.storage.kv.put(SAID_AT_KEYS.pause, isPaused ? Date.now() : 0);
+    if (isPaused) reviewReleased(team, actorId(actor));
+  });
+}

@@ -1,0 +1,186 @@
+import { eq, sql } from "drizzle-orm";
+import { localDay } from "../core/time.ts";
+import { OSKI } from "../gate/verdict.ts";
+import { audit } from "../runtime/audit.ts";
+import { perTeam, type TeamContext, transaction } from "../runtime/context.ts";
+import { claimOnce } from "../runtime/meta.ts";
+import { tellAdminsOnce } from "../runtime/outbox.ts";
+import { tasks } from "../runtime/tables/tasks.ts";
+import { type DaySpend, type Fit, fitOf, headroomOf, type Spender, WARNING_SHARE } from "./budget.ts";
+import { formatUsd, type Nanos, toNanos, toUsd, type Usage } from "./prices.ts";
+import type { Cost } from "./spend-view.ts";
+import { modelCalls, spend } from "./tables.ts";
+
+/** Whose call it is, and what for. */
+export interface Charge {
+  spender: Spender;
+  purpose: string;
+  payer: string;
+  taskId?: string | null;
+}
+
+export interface Reservation extends Charge {
+  id: number;
+  day: string;
+  model: string;
+  nanos: Nanos;
+}
+
+const { placeholder } = sql;
+const total = sql<Nanos>`coalesce(sum(${spend.nanos}), 0)`;
+
+const queries = perTeam(({ db }) => ({
+  day: db
+    .select({
+      teamNanos: total,
+      keyNanos: sql<Nanos>`coalesce(sum(${spend.nanos}) filter (where ${spend.payer} = ${placeholder("payer")}), 0)`,
+    })
+    .from(spend)
+    .where(eq(spend.day, placeholder("day")))
+    .prepare(),
+  open: db
+    .insert(modelCalls)
+    .values({
+      at: placeholder("at"),
+      model: placeholder("model"),
+      purpose: placeholder("purpose"),
+      payer: placeholder("payer"),
+      taskId: placeholder("taskId"),
+      costNanos: placeholder("nanos"),
+      estimatedNanos: placeholder("nanos"),
+    })
+    .returning({ id: modelCalls.id })
+    .prepare(),
+  close: db
+    .update(modelCalls)
+    .set({
+      costNanos: sql`${placeholder("nanos")}`,
+      estimatedNanos: sql`${placeholder("estimatedNanos")}`,
+      usage: sql`${placeholder("usage")}`,
+    })
+    .where(eq(modelCalls.id, placeholder("id")))
+    .prepare(),
+  chargeDay: db
+    .insert(spend)
+    .values({
+      day: placeholder("day"),
+      payer: placeholder("payer"),
+      model: placeholder("model"),
+      nanos: placeholder("nanos"),
+      estimatedNanos: placeholder("estimatedNanos"),
+    })
+    .onConflictDoUpdate({
+      target: [spend.day, spend.payer, spend.model],
+      set: {
+        nanos: sql`${spend.nanos} + excluded.nanos`,
+        estimatedNanos: sql`${spend.estimatedNanos} + ${placeholder("estimatedNanos")}`,
+      },
+    })
+    .prepare(),
+  chargeTask: db
+    .update(tasks)
+    .set({
+      costNanos: sql`${tasks.costNanos} + ${placeholder("nanos")}`,
+      estimatedNanos: sql`${tasks.estimatedNanos} + ${placeholder("estimatedNanos")}`,
+    })
+    .where(eq(tasks.id, placeholder("taskId")))
+    .prepare(),
+}));
+
+/** Calls under way. Memory only: after a restart their reservations count as spent. */
+const inFlight = perTeam(() => new Set<Reservation>());
+
+export function today(team: TeamContext): string {
+  return localDay(Date.now(), team.settings.OSKI_TIMEZONE);
+}
+
+function daySpend(team: TeamContext, spender: Spender): DaySpend {
+  const payer = spender.kind === "agent" ? `key:${spender.keyName}` : "";
+  const totals = queries(team).day.get({ day: today(team), payer }) ?? { teamNanos: 0, keyNanos: 0 };
+  return { ...totals, capNanos: toNanos(team.settings.OSKI_DAILY_USD_CAP) };
+}
+
+export function headroom(team: TeamContext, spender: Spender): Nanos {
+  return headroomOf(spender, daySpend(team, spender));
+}
+
+export function fit(team: TeamContext, spender: Spender, nanos: Nanos): Fit {
+  return fitOf(nanos, spender, daySpend(team, spender));
+}
+
+function charge(team: TeamContext, { day, payer, model, taskId }: Reservation, change: Cost): void {
+  queries(team).chargeDay.run({ day, payer, model, ...change });
+  if (taskId) queries(team).chargeTask.run({ taskId, ...change });
+}
+
+/** Takes a call's worst case from today's budget. Undefined if it does not fit. */
+export function reserve(
+  team: TeamContext,
+  call: Charge,
+  model: string,
+  nanos: Nanos,
+): Reservation | undefined {
+  if (fit(team, call.spender, nanos) !== "now") return undefined;
+  return transaction(team, () => {
+    const row = { purpose: call.purpose, payer: call.payer, taskId: call.taskId ?? null, model, nanos };
+    const { id } = queries(team).open.get({ ...row, at: Date.now() });
+    const reservation = { ...call, id, day: today(team), model, nanos };
+    charge(team, reservation, { nanos, estimatedNanos: nanos });
+    inFlight(team).add(reservation);
+    return reservation;
+  });
+}
+
+/** Replaces a reservation with what the call cost. Without a bill, all of it stays spent, as an estimate. */
+export function settle(team: TeamContext, reservation: Reservation, bill?: Cost & { usage: Usage }): void {
+  const { id, model, purpose, taskId, payer } = reservation;
+  const { nanos, estimatedNanos } = bill ?? { nanos: reservation.nanos, estimatedNanos: reservation.nanos };
+  inFlight(team).delete(reservation);
+  transaction(team, () => {
+    queries(team).close.run({ id, nanos, estimatedNanos, usage: bill ? JSON.stringify(bill.usage) : null });
+    charge(team, reservation, {
+      nanos: nanos - reservation.nanos,
+      estimatedNanos: estimatedNanos - reservation.nanos,
+    });
+    const facts = {
+      model,
+      purpose,
+      payer,
+      costUsd: toUsd(nanos),
+      ...(estimatedNanos > 0 && { estimatedUsd: toUsd(estimatedNanos) }),
+      ...(bill?.usage ?? { usageUnknown: true }),
+    };
+    audit(team, "model.call", { actor: OSKI, taskId, facts });
+    warnWhenNearCap(team);
+  });
+  team.signals.notify(RESERVATION_FREED);
+}
+
+export const RESERVATION_FREED = "reservation-freed";
+
+/** What calls under way hold, most of which they will give back. */
+export function heldBy(team: TeamContext, isCounted: (call: Reservation) => boolean): Nanos {
+  return inFlight(team)
+    .values()
+    .filter(isCounted)
+    .reduce((sum, call) => sum + call.nanos, 0);
+}
+
+export function heldNanos(team: TeamContext, day = today(team)): Nanos {
+  return heldBy(team, (call) => call.day === day);
+}
+
+function spentToday(team: TeamContext): Nanos {
+  return daySpend(team, { kind: "supervisor" }).teamNanos - heldNanos(team);
+}
+
+function warnWhenNearCap(team: TeamContext): void {
+  const capUsd = team.settings.OSKI_DAILY_USD_CAP;
+  const spentUsd = toUsd(spentToday(team));
+  const key = `budget:${today(team)}:${capUsd}`;
+  if (spentUsd === 0 || spentUsd < capUsd * WARNING_SHARE || !claimOnce(team, key)) return;
+  audit(team, "budget.warning", { actor: OSKI, facts: { spentUsd, capUsd } });
+  tellAdminsOnce(team, key, {
+    text: `I have used over 80% of today's budget of ${formatUsd(capUsd)}. \`cost\` has the figures. At the cap, tasks wait for the next day.`,
+  });
+}

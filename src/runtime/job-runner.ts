@@ -1,0 +1,96 @@
+import type { AgentContext } from "../agent/context.ts";
+import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
+import { backoffMs, DAY_MS, SECOND_MS } from "../core/time.ts";
+import { OSKI } from "../gate/verdict.ts";
+import { explainSlackError, refusalCodeOf } from "../slack/api/client.ts";
+import type { WorkSource } from "./alarm.ts";
+import { audit } from "./audit.ts";
+import { log, perTeam, transaction } from "./context.ts";
+import { type Attempt, finishJob, type JobKind, nextJobAt, takeDueJobs, updateJob } from "./jobs.ts";
+import type { Job } from "./tables/jobs.ts";
+
+export interface JobHandler<Payload = unknown> {
+  kind: JobKind<Payload>;
+  /** May be run again after a crash. What it stores after its last await is committed with the job's end. */
+  run(team: AgentContext, payload: Payload, attempt: Attempt): unknown;
+  /** Called once if the job is refused for good, or has failed for a day. */
+  giveUp?(team: AgentContext, payload: Payload, why: string): void;
+  /** True if it must be tried for as long as an outage lasts. */
+  outlastsOutage?(team: AgentContext, payload: Payload): boolean;
+}
+
+export function handler<Payload>(
+  kind: JobKind<Payload>,
+  run: JobHandler<Payload>["run"],
+  giveUp?: JobHandler<Payload>["giveUp"],
+  outlastsOutage?: JobHandler<Payload>["outlastsOutage"],
+): JobHandler<Payload> {
+  return { kind, run, giveUp, outlastsOutage };
+}
+
+/** With the backoff, about a day of trying. Counted, so that downtime costs a job none of its tries. */
+const MAX_ATTEMPTS = 300;
+
+/** By channel, or else by kind of lane: when the last rate-limited job will try again. */
+const lastTurns = perTeam(() => new Map<string, number>());
+
+/** Slack takes about one post a second in a channel. If all came back at once, all but one would be refused again. */
+function takeTurn(team: AgentContext, { lane }: Job, earliest: number): number {
+  const group = lane.replace(/:[^:]*$/, "");
+  const turn = Math.max(earliest, (lastTurns(team).get(group) ?? 0) + SECOND_MS);
+  lastTurns(team).set(group, turn);
+  return turn;
+}
+
+async function runJob(
+  team: AgentContext,
+  job: Job,
+  { run, giveUp, outlastsOutage }: JobHandler,
+): Promise<void> {
+  const attempt: Attempt = {
+    mayHaveRun: job.mayHaveRun,
+    since: job.since,
+    progress: job.progress,
+    saveProgress(progress) {
+      attempt.progress = progress;
+      updateJob(team, job, { progress });
+    },
+  };
+  try {
+    await run(team, job.payload, attempt);
+    finishJob(team, job);
+  } catch (error) {
+    const slack = explainSlackError(error);
+    const why = refusalCodeOf(error) ?? messageOf(error);
+    const isFinal = slack?.kind === "refused" || error instanceof Refusal || error instanceof OutcomeUnknown;
+    const isSpent = job.attempts >= MAX_ATTEMPTS && Date.now() - job.since > DAY_MS;
+    if (isFinal || (isSpent && !(slack && outlastsOutage?.(team, job.payload)))) {
+      transaction(team, () => {
+        audit(team, "job.abandoned", { actor: OSKI, facts: { job: job.kind, lane: job.lane, error: why } });
+        finishJob(team, job);
+      });
+      giveUp?.(team, job.payload, why);
+      return;
+    }
+    const retryAfterMs = slack?.kind === "later" && slack.retryAfterMs;
+    const now = Date.now();
+    const dueAt = retryAfterMs ? takeTurn(team, job, now + retryAfterMs) : now + backoffMs(job.attempts + 1);
+    updateJob(team, job, {
+      dueAt,
+      mayHaveRun: attempt.mayHaveRun || slack?.kind !== "later",
+    });
+    log(team, "job.retry", { job: job.kind, attempts: job.attempts + 1, pauseMs: dueAt - now, error: why });
+  }
+}
+
+export function jobWork(team: AgentContext, handlers: JobHandler[]): WorkSource {
+  const byKind = new Map(handlers.map((each) => [each.kind.name, each]));
+  // A job that a newer release stored is kept for it.
+  const unknown = handler({ name: "" }, () =>
+    Promise.reject(new Error("This release does not know the job's kind.")),
+  );
+  return {
+    nextAt: () => nextJobAt(team),
+    begin: (now) => takeDueJobs(team, now).map((job) => runJob(team, job, byKind.get(job.kind) ?? unknown)),
+  };
+}

@@ -1,0 +1,154 @@
+import { and, asc, eq, isNotNull, lt, lte, sql } from "drizzle-orm";
+import { backoffMs } from "../core/time.ts";
+import { perTeam, type TeamContext } from "./context.ts";
+import { rowUpdater } from "./row-updater.ts";
+import { type Job, jobs } from "./tables/jobs.ts";
+
+/** Names a kind of job and types its payload. Stored jobs carry the name, so it must not change. */
+export interface JobKind<Payload> {
+  name: string;
+  payload?: Payload;
+}
+
+export function jobKind<Payload>(name: string): JobKind<Payload> {
+  return { name };
+}
+
+/** The `dueAt` of a job that is being worked on. */
+const RUNNING = Number.MAX_SAFE_INTEGER;
+
+const { placeholder } = sql;
+const byId = eq(jobs.id, placeholder("id"));
+
+const queries = perTeam(({ db }) => {
+  const laneHead = db
+    .select({ id: sql`min(${jobs.id})` })
+    .from(jobs)
+    .where(eq(jobs.lane, placeholder("lane")));
+  return {
+    add: db
+      .insert(jobs)
+      .values({
+        kind: placeholder("kind"),
+        payload: placeholder("payload"),
+        lane: placeholder("lane"),
+        since: placeholder("at"),
+        dueAt: sql`iif((${laneHead}) is null, ${placeholder("at")}, null)`,
+      })
+      .prepare(),
+    head: laneHead.prepare(),
+    due: db
+      .select()
+      .from(jobs)
+      .where(lte(jobs.dueAt, placeholder("now")))
+      .orderBy(asc(jobs.dueAt))
+      .limit(50)
+      .prepare(),
+    next: db
+      .select({ dueAt: jobs.dueAt })
+      .from(jobs)
+      .where(and(isNotNull(jobs.dueAt), lt(jobs.dueAt, RUNNING)))
+      .orderBy(asc(jobs.dueAt))
+      .limit(1)
+      .prepare(),
+    start: db
+      .update(jobs)
+      .set({ dueAt: RUNNING, attempts: sql`${jobs.attempts} + 1`, mayHaveRun: true })
+      .where(byId)
+      .prepare(),
+    remove: db.delete(jobs).where(byId).prepare(),
+    promote: db
+      .update(jobs)
+      .set({ dueAt: sql`${jobs.since}` })
+      .where(eq(jobs.id, laneHead))
+      .prepare(),
+  };
+});
+
+/** Call it in the transaction that causes the work. */
+export function addJob<Payload>(
+  team: TeamContext,
+  kind: JobKind<Payload>,
+  payload: Payload,
+  { lane, at = Date.now() }: { lane: string; at?: number },
+): void {
+  queries(team).add.run({ kind: kind.name, payload, lane, at });
+  team.wake();
+}
+
+export function hasJobs(team: TeamContext, lane: string): boolean {
+  return queries(team).head.get({ lane })?.id != null;
+}
+
+/** What the jobs of one kind in a lane have yet to finish. */
+export function payloadsIn<Payload>({ db }: TeamContext, lane: string, kind: JobKind<Payload>): Payload[] {
+  const inLane = and(eq(jobs.lane, lane), eq(jobs.kind, kind.name));
+  return db
+    .select()
+    .from(jobs)
+    .where(inLane)
+    .all()
+    .map(({ payload }) => payload as Payload);
+}
+
+/** The jobs of a kind that are being worked on, or whose last try may have had its effect. */
+export function jobsUnderWay<Payload>(
+  { db }: TeamContext,
+  kind: JobKind<Payload>,
+): { lane: string; payload: Payload }[] {
+  return db
+    .select()
+    .from(jobs)
+    .where(and(isNotNull(jobs.dueAt), eq(jobs.mayHaveRun, true), eq(jobs.kind, kind.name)))
+    .all()
+    .map(({ lane, payload }) => ({ lane, payload: payload as Payload }));
+}
+
+/** Drops a lane's timers. One that is running finishes. */
+export function clearLane({ db }: TeamContext, lane: string): void {
+  db.delete(jobs)
+    .where(and(eq(jobs.lane, lane), sql`${jobs.dueAt} is not ${RUNNING}`))
+    .run();
+}
+
+export function nextJobAt(team: TeamContext): number | undefined {
+  return queries(team).next.get()?.dueAt ?? undefined;
+}
+
+/** Counts the attempt before it is made. Each job comes back as it stood before that. */
+export function takeDueJobs(team: TeamContext, now: number): Job[] {
+  const due = queries(team).due.all({ now });
+  for (const job of due) queries(team).start.run({ id: job.id });
+  return due;
+}
+
+export function finishJob(team: TeamContext, job: Job): void {
+  queries(team).remove.run({ id: job.id });
+  queries(team).promote.run({ lane: job.lane });
+}
+
+const updateRow = rowUpdater(jobs, jobs.id);
+
+export function updateJob(
+  team: TeamContext,
+  job: Job,
+  change: Partial<Pick<Job, "dueAt" | "mayHaveRun" | "progress">>,
+): void {
+  updateRow(team, job.id, change);
+}
+
+/** After a restart. The pause lets a request that was on its way arrive before anyone looks for it. */
+export function requeueInterruptedJobs(team: TeamContext): void {
+  for (const job of team.db.select().from(jobs).where(eq(jobs.dueAt, RUNNING)).all()) {
+    updateJob(team, job, { dueAt: Date.now() + backoffMs(job.attempts) });
+  }
+}
+
+/** What a job's handler knows of earlier tries. */
+export interface Attempt {
+  /** A handler that has looked, and found no effect, sets it to false. */
+  mayHaveRun: boolean;
+  readonly since: number;
+  progress: number;
+  saveProgress(partsDone: number): void;
+}

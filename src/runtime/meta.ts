@@ -1,0 +1,62 @@
+import { eq, sql } from "drizzle-orm";
+import type { Preferences } from "../features/settings/schemas.ts";
+import type { ChainHead } from "./audit-chain.ts";
+import { perTeam, type TeamContext } from "./context.ts";
+import type { StoredBytes } from "./quota-limits.ts";
+import { meta, seen } from "./tables/team.ts";
+
+interface MetaValues {
+  /** The origin of the last authenticated request: the base of links when OSKI_PUBLIC_URL is unset. */
+  origin: string;
+  preferences: Preferences;
+  pausedBy: string;
+  /** The day's stored bytes ride along, which saves a row written for each batch. */
+  auditHead: ChainHead & { stored?: StoredBytes };
+  /** Tampering that the chain itself no longer shows. */
+  auditProblem: string;
+  lastUpkeepAt: number;
+  rulesLearned: { day: string; count: number };
+  /** Receipts posted to the team's channel in the current minute. */
+  receipts: { until: number; count: number };
+  /** The message that stands for a flood of actions, and how many of them ran unattended. */
+  digest: { tag: string; until: number; unattended: number; posted?: { channel: string; ts: string } };
+}
+
+const queries = perTeam(({ db }) => ({
+  get: db
+    .select({ value: meta.value })
+    .from(meta)
+    .where(eq(meta.key, sql.placeholder("key")))
+    .prepare(),
+  claim: db
+    .insert(seen)
+    .values({ key: sql.placeholder("key"), at: sql.placeholder("at") })
+    .onConflictDoNothing()
+    .returning({ key: seen.key })
+    .prepare(),
+}));
+
+export function getMeta<Key extends keyof MetaValues>(
+  team: TeamContext,
+  key: Key,
+): MetaValues[Key] | undefined {
+  return queries(team).get.get({ key })?.value as MetaValues[Key] | undefined;
+}
+
+export function setMeta<Key extends keyof MetaValues>(
+  { db }: TeamContext,
+  key: Key,
+  value: MetaValues[Key] | undefined,
+): void {
+  if (value === undefined) db.delete(meta).where(eq(meta.key, key)).run();
+  else db.insert(meta).values({ key, value }).onConflictDoUpdate({ target: meta.key, set: { value } }).run();
+}
+
+/** True the first time that a key is claimed, and never again while upkeep keeps it. */
+export function claimOnce(team: TeamContext, key: string): boolean {
+  return queries(team).claim.get({ key, at: Date.now() }) !== undefined;
+}
+
+export function publicUrl(team: TeamContext, path: string): string {
+  return `${team.settings.OSKI_PUBLIC_URL ?? getMeta(team, "origin") ?? ""}${path}`;
+}

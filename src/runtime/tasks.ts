@@ -1,0 +1,234 @@
+import { and, asc, count, eq, inArray, isNotNull, lt, lte, min, sql } from "drizzle-orm";
+import { newId } from "../core/ids.ts";
+import { LIMITS } from "../core/limits.ts";
+import { Refusal } from "../core/refusal.ts";
+import { maskSecrets } from "../core/secrets.ts";
+import { OPEN_TASK_STATES } from "../core/states.ts";
+import { headroom } from "../model/ledger.ts";
+import { audit } from "./audit.ts";
+import { perTeam, type TeamContext, transaction } from "./context.ts";
+import type { Place } from "./outbox.ts";
+import { requireQuota } from "./quota.ts";
+import { rowUpdater } from "./row-updater.ts";
+import { type Task, tasks } from "./tables/tasks.ts";
+
+const REQUEST_DEFAULTS = {
+  requestKey: null,
+  attachments: null,
+  scheduleId: null,
+  channel: null,
+  threadTs: null,
+  messageTs: null,
+  replyChannel: null,
+  replyThreadTs: null,
+};
+
+export type TaskRequest = Pick<Task, "text" | "requesterId" | "requesterName"> &
+  Partial<Pick<Task, keyof typeof REQUEST_DEFAULTS>>;
+
+const { placeholder } = sql;
+const isOpen = inArray(tasks.state, OPEN_TASK_STATES);
+
+const updateRow = rowUpdater(tasks, tasks.id);
+
+/** No task before this one is open. Tasks never reopen, so an old value is only too low. */
+const settled = perTeam(() => ({ beforeSeq: 0 }));
+
+const queries = perTeam(({ db }) => {
+  const first = () => db.select({ seq: min(tasks.seq) }).from(tasks);
+  return {
+    add: db
+      .insert(tasks)
+      .values({
+        id: placeholder("id"),
+        text: placeholder("text"),
+        requesterId: placeholder("requesterId"),
+        requesterName: placeholder("requesterName"),
+        requestKey: placeholder("requestKey"),
+        attachments: placeholder("attachments"),
+        scheduleId: placeholder("scheduleId"),
+        channel: placeholder("channel"),
+        threadTs: placeholder("threadTs"),
+        messageTs: placeholder("messageTs"),
+        replyChannel: placeholder("replyChannel"),
+        replyThreadTs: placeholder("replyThreadTs"),
+        createdAt: placeholder("createdAt"),
+        state: "queued",
+      })
+      .returning()
+      .prepare(),
+    byId: db
+      .select()
+      .from(tasks)
+      .where(eq(tasks.id, placeholder("id")))
+      .prepare(),
+    stateById: db
+      .select({ state: tasks.state })
+      .from(tasks)
+      .where(eq(tasks.id, placeholder("id")))
+      .prepare(),
+    inThread: db
+      .select()
+      .from(tasks)
+      .where(and(eq(tasks.channel, placeholder("channel")), eq(tasks.threadTs, placeholder("threadTs"))))
+      .orderBy(asc(tasks.seq))
+      .prepare(),
+    ahead: db
+      .select({ count: count() })
+      .from(tasks)
+      .where(and(inArray(tasks.state, ["queued", "running"]), lt(tasks.seq, placeholder("seq"))))
+      .prepare(),
+    bySeq: db
+      .select()
+      .from(tasks)
+      .where(eq(tasks.seq, placeholder("seq")))
+      .prepare(),
+    firstIn: first()
+      .where(eq(tasks.state, placeholder("state")))
+      .prepare(),
+    // The plus keeps SQLite on the small partial index, where it would walk every task in order.
+    firstRetry: db
+      .select({ seq: sql<number | null>`min(+${tasks.seq})` })
+      .from(tasks)
+      .where(lte(tasks.retryAt, placeholder("now")))
+      .prepare(),
+    firstThatFits: db
+      .select({ seq: sql<number | null>`min(+${tasks.seq})` })
+      .from(tasks)
+      .where(lte(tasks.neededNanos, placeholder("nanos")))
+      .prepare(),
+    nextRetry: db
+      .select({ at: min(tasks.retryAt) })
+      .from(tasks)
+      .where(isNotNull(tasks.retryAt))
+      .prepare(),
+    leastNeed: db
+      .select({ nanos: min(tasks.neededNanos) })
+      .from(tasks)
+      .where(isNotNull(tasks.neededNanos))
+      .prepare(),
+  };
+});
+
+function firstIn(team: TeamContext, state: Task["state"]): number {
+  return queries(team).firstIn.get({ state })?.seq ?? Infinity;
+}
+
+export function queueDepth({ db }: TeamContext): number {
+  return db.select({ count: count() }).from(tasks).where(isOpen).get()?.count ?? 0;
+}
+
+/** Counting reads every open task, so it waits until their numbers say that there could be too many. */
+function isPastLimit(team: TeamContext, newest: Task): boolean {
+  const known = settled(team);
+  const couldBe = (): boolean => newest.seq - known.beforeSeq >= LIMITS.waitingTasks;
+  if (couldBe()) known.beforeSeq = Math.min(...OPEN_TASK_STATES.map((state) => firstIn(team, state)));
+  return couldBe() && queueDepth(team) > LIMITS.waitingTasks;
+}
+
+export function createTask(team: TeamContext, request: TaskRequest): Task {
+  // A schedule was approved, and the budget bounds its runs.
+  if (!request.scheduleId) requireQuota(team, request.requesterId);
+  return transaction(team, () => {
+    const text = maskSecrets(request.text, team.secrets);
+    const task = queries(team).add.get({
+      ...REQUEST_DEFAULTS,
+      ...request,
+      text,
+      id: newId("t"),
+      createdAt: Date.now(),
+    });
+    if (isPastLimit(team, task)) {
+      throw new Refusal("rate_limited", "The queue is full: 10,000 tasks are waiting. Ask again later.");
+    }
+    const facts = { channel: task.channel, schedule: task.scheduleId };
+    audit(team, "task.created", { actor: task.requesterId, taskId: task.id, facts, content: { text } });
+    return task;
+  });
+}
+
+export function findTask(team: TeamContext, id: string): Task | undefined {
+  return queries(team).byId.get({ id });
+}
+
+export function getTask(team: TeamContext, id: string): Task {
+  const task = findTask(team, id);
+  if (!task) throw new Refusal("not_found", `There is no task ${id}.`);
+  return task;
+}
+
+export function findTaskByRequest({ db }: TeamContext, requestKey: string): Task | undefined {
+  return db.select().from(tasks).where(eq(tasks.requestKey, requestKey)).get();
+}
+
+export function tasksInThread(team: TeamContext, channel: string, threadTs: string): Task[] {
+  return queries(team).inThread.all({ channel, threadTs });
+}
+
+export function openTasks({
+  db,
+}: TeamContext): Pick<Task, "id" | "state" | "requesterId" | "replyChannel" | "scheduleId">[] {
+  const { id, state, requesterId, replyChannel, scheduleId } = tasks;
+  return db
+    .select({ id, state, requesterId, replyChannel, scheduleId })
+    .from(tasks)
+    .where(isOpen)
+    .orderBy(sql`+${tasks.seq}`)
+    .all();
+}
+
+export function tasksAhead(team: TeamContext, task: Task): number {
+  return queries(team).ahead.get({ seq: task.seq })?.count ?? 0;
+}
+
+/** False only before its first turn: a task that is queued again after a wait has its prompt. */
+export function hasBegun(task: Task): boolean {
+  return task.state !== "queued" || task.promptHash !== null;
+}
+
+export function isFirstInLine(team: TeamContext, task: Task): boolean {
+  return firstIn(team, "queued") === task.seq && firstIn(team, "running") === Infinity;
+}
+
+export function stateOfTask(team: TeamContext, id: string): Task["state"] | undefined {
+  return queries(team).stateById.get({ id })?.state;
+}
+
+export function updateTask(team: TeamContext, id: string, change: Partial<Task>): void {
+  updateRow(team, id, change);
+  if (change.state === undefined) return;
+  team.signals.notify(id);
+  team.wake();
+}
+
+export const NOT_WAITING = { waitingFor: null, retryAt: null, neededNanos: null } as const;
+
+export function isWaitingForBudget(team: TeamContext): boolean {
+  return queries(team).leastNeed.get()?.nanos != null;
+}
+
+/**
+ * The oldest task that can go on. One that waits for budget is chosen as soon as it fits, so a new day,
+ * a higher cap and a freed reservation need no signal of their own.
+ */
+export function nextTask(team: TeamContext, now: number): Task | undefined {
+  const { firstRetry, firstThatFits, bySeq } = queries(team);
+  const fits = isWaitingForBudget(team)
+    ? firstThatFits.get({ nanos: headroom(team, { kind: "task" }) })
+    : undefined;
+  const seq = Math.min(
+    firstIn(team, "running"),
+    firstIn(team, "queued"),
+    firstRetry.get({ now })?.seq ?? Infinity,
+    fits?.seq ?? Infinity,
+  );
+  return seq === Infinity ? undefined : bySeq.get({ seq });
+}
+
+export function nextRetryAt(team: TeamContext): number | undefined {
+  return queries(team).nextRetry.get()?.at ?? undefined;
+}
+
+export function replyPlaceOf(task: Task): Place | undefined {
+  return task.replyChannel ? { channel: task.replyChannel, threadTs: task.replyThreadTs } : undefined;
+}

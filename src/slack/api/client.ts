@@ -1,0 +1,105 @@
+import { LogLevel, SlackError, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from "@slack/web-api";
+import pLimit from "p-limit";
+import { Refusal } from "../../core/refusal.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { perTeam, type TeamContext } from "../../runtime/context.ts";
+
+const TIMEOUT_MS = 10 * SECOND_MS;
+
+/** The SDK's own timeout never clears its timer, which would keep the object awake, and billed, after each call. */
+async function fetchInTime(url: string | URL, init?: RequestInit): Promise<Response> {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(new Error("Slack did not answer in time.")), TIMEOUT_MS);
+  try {
+    const response = await fetch(url, { ...init, signal: timeout.signal });
+    return new Response(await response.arrayBuffer(), response);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function createSlackClient(apiUrl: string, token?: string, send = fetchInTime): WebClient {
+  return new WebClient(token, {
+    slackApiUrl: apiUrl,
+    // The outbox retries, and looks before it sends again. The SDK would post twice.
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    allowAbsoluteUrls: false,
+    logLevel: LogLevel.ERROR,
+    fetch: send,
+  });
+}
+
+const connection = perTeam((): { client?: WebClient } => ({}));
+
+/** A Worker may wait on six connections at once, and a stalled Slack must leave some for the model. */
+const inTurn = perTeam(() => pLimit(4));
+
+export function hasSlack(team: TeamContext): boolean {
+  return team.settings.OSKI_SLACK_BOT_TOKEN !== undefined;
+}
+
+/** A call can wait long for its turn. `beforeSending` runs after that wait, and stops the call by throwing. */
+export function slackOf(team: TeamContext, beforeSending?: () => void): WebClient {
+  const token = team.settings.OSKI_SLACK_BOT_TOKEN;
+  if (!token) throw new Refusal("misconfigured", "Slack is not connected: OSKI_SLACK_BOT_TOKEN is not set.");
+  const send: typeof fetchInTime = (url, init) =>
+    inTurn(team)(() => {
+      beforeSending?.();
+      return fetchInTime(url, init);
+    });
+  const current = beforeSending ? {} : connection(team);
+  if (current.client?.token !== token)
+    current.client = createSlackClient(team.settings.OSKI_SLACK_API_URL, token, send);
+  return current.client;
+}
+
+export type SlackFailure =
+  /** Nothing happened, and it may work later. */
+  | { kind: "later"; retryAfterMs: number }
+  /** It may have happened. */
+  | { kind: "unsure" }
+  /** Nothing happened, and asking again would not help. */
+  | { kind: "refused"; code: string };
+
+const UNSURE = ["internal_error", "fatal_error", "service_unavailable", "request_timeout"];
+/** An operator can mend the token, and what was waiting should then go out. */
+const LATER = [
+  "ratelimited",
+  "rate_limited",
+  "invalid_auth",
+  "not_authed",
+  "token_expired",
+  "org_login_required",
+];
+
+/** Undefined for an error that did not come from Slack. */
+export function explainSlackError(error: unknown): SlackFailure | undefined {
+  if (error instanceof WebAPIRateLimitedError)
+    return { kind: "later", retryAfterMs: error.retryAfter * SECOND_MS };
+  if (error instanceof WebAPIPlatformError) {
+    const code = error.data.error;
+    if (LATER.includes(code)) return { kind: "later", retryAfterMs: 0 };
+    return UNSURE.includes(code) ? { kind: "unsure" } : { kind: "refused", code };
+  }
+  return error instanceof SlackError ? { kind: "unsure" } : undefined;
+}
+
+export function refusalCodeOf(error: unknown): string | undefined {
+  const failure = explainSlackError(error);
+  return failure?.kind === "refused" ? failure.code : undefined;
+}
+
+export function isSlackOutage(error: unknown): boolean {
+  return explainSlackError(error) !== undefined && refusalCodeOf(error) === undefined;
+}
+
+/** Undefined if Slack refuses the call. An outage still throws, so that the caller is retried. */
+export async function unlessRefused<Result>(call: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (refusalCodeOf(error) === undefined) throw error;
+    return undefined;
+  }
+}

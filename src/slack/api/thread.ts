@@ -1,0 +1,165 @@
+import { and, eq } from "drizzle-orm";
+import { isPersonId } from "../../core/actor.ts";
+import { messageOf } from "../../core/refusal.ts";
+import { clip, plural } from "../../core/text.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { log, type TeamContext } from "../../runtime/context.ts";
+import type { Attachment, Task } from "../../runtime/tables/tasks.ts";
+import { tasksInThread } from "../../runtime/tasks.ts";
+import { slackOf } from "./client.ts";
+import { attachmentsOf, authorOf, fullTextOf, messageSchema, type SlackMessage, tagOf } from "./message.ts";
+import { FRESH_TO_ASK_MS, identityOf, knownPerson, lookUpPerson } from "./people.ts";
+import { type ThreadMessage, threadMessages } from "./tables.ts";
+
+const MAX_PAGES = 5;
+const THREAD_CHARACTERS = 40_000;
+const MESSAGE_CHARACTERS = 12_000;
+/** Each unknown name costs a round trip. Past this many, people appear by id. */
+const NAME_LOOKUPS = 20;
+const OSKI_AUTHOR = "Oski (you)";
+
+type Line = Pick<ThreadMessage, "ts" | "author" | "text"> & { files?: Attachment[] };
+
+const messageIs = (channel: string, threadTs: string, ts?: string) =>
+  and(
+    eq(threadMessages.channel, channel),
+    eq(threadMessages.threadTs, threadTs),
+    ts === undefined ? undefined : eq(threadMessages.ts, ts),
+  );
+
+export function rememberMessage({ db }: TeamContext, message: ThreadMessage): void {
+  const { channel, threadTs, ts } = threadMessages;
+  db.insert(threadMessages)
+    .values(message)
+    .onConflictDoUpdate({ target: [channel, threadTs, ts], set: { text: message.text } })
+    .run();
+}
+
+export function forgetMessage({ db }: TeamContext, channel: string, threadTs: string, ts: string): void {
+  db.delete(threadMessages)
+    .where(messageIs(channel, threadTs, ts))
+    .run();
+}
+
+/** As much as Slack gives without a wait: it allows some apps one page a minute. */
+async function fetchThread(
+  team: TeamContext,
+  channel: string,
+  ts: string,
+): Promise<{ messages: SlackMessage[]; isWhole: boolean }> {
+  const messages: SlackMessage[] = [];
+  let cursor: string | undefined;
+  try {
+    for (let pages = 0; pages < MAX_PAGES; pages++) {
+      const page = await slackOf(team).conversations.replies({
+        channel,
+        ts,
+        limit: 1000,
+        include_all_metadata: true,
+        cursor,
+      });
+      messages.push(
+        ...(page.messages ?? []).flatMap((message) => messageSchema.safeParse(message).data ?? []),
+      );
+      cursor = page.response_metadata?.next_cursor || undefined;
+      if (!cursor) return { messages, isWhole: true };
+    }
+  } catch (error) {
+    log(team, "slack.history_failed", { error: messageOf(error) });
+  }
+  return { messages, isWhole: false };
+}
+
+/** Slack's copy, filled in with what Oski heard and said itself. */
+async function gatherLines(
+  team: TeamContext,
+  task: Task,
+  channel: string,
+  threadTs: string,
+): Promise<{ lines: Line[]; isWhole: boolean }> {
+  const [{ messages, isWhole }, identity] = await Promise.all([
+    fetchThread(team, channel, threadTs),
+    identityOf(team).catch(() => undefined),
+  ]);
+  const earlier = tasksInThread(team, channel, threadTs).filter((other) => other.id !== task.id);
+  const lines = new Map<string, Line>();
+  if (!isWhole) {
+    for (const heard of team.db.select().from(threadMessages).where(messageIs(channel, threadTs)).all())
+      lines.set(heard.ts, heard);
+    for (const { messageTs: ts, requesterId: author, text, state } of earlier) {
+      if (ts && state !== "cancelled" && !lines.has(ts)) lines.set(ts, { ts, author, text });
+    }
+  }
+  const postedTags = new Set(messages.map(tagOf));
+  for (const message of messages) {
+    if (message.subtype === "tombstone" || tagOf(message)?.startsWith("wait_")) continue;
+    const author = identity && message.user === identity.user_id ? OSKI_AUTHOR : authorOf(message);
+    const files = attachmentsOf(message);
+    const text = [fullTextOf(message), ...files.map(({ name }) => `[shared ${name}]`)]
+      .filter(Boolean)
+      .join(" ");
+    const line = { ts: message.ts, author, text };
+    lines.set(message.ts, { ...line, files });
+    if (!isWhole && author !== OSKI_AUTHOR) rememberMessage(team, { ...line, channel, threadTs });
+  }
+  // An answer can still be in the outbox. One that went to a direct message is not this thread's to see.
+  for (const { id, reply, finishedAt, replyChannel } of earlier) {
+    const ts = ((finishedAt ?? 0) / SECOND_MS).toFixed(6);
+    if (reply && replyChannel === channel && !postedTags.has(id))
+      lines.set(id, { ts, author: OSKI_AUTHOR, text: reply });
+  }
+  const isContext = (line: Line): boolean =>
+    line.author === OSKI_AUTHOR || Number(line.ts) < Number(task.messageTs);
+  return {
+    lines: [...lines.values()].filter(isContext).sort((a, b) => Number(a.ts) - Number(b.ts)),
+    isWhole,
+  };
+}
+
+/** Keeps the first message and as many of the latest as fit. */
+function shorten(lines: Line[]): { kept: Line[]; leftOut: number } {
+  const sizeOf = (line?: Line): number => Math.min(line?.text.length ?? 0, MESSAGE_CHARACTERS) + 40;
+  let room = THREAD_CHARACTERS - sizeOf(lines[0]);
+  let from = lines.length;
+  for (; from > 1 && room >= sizeOf(lines[from - 1]); from--) room -= sizeOf(lines[from - 1]);
+  return { kept: [...lines.slice(0, 1), ...lines.slice(Math.max(from, 1))], leftOut: Math.max(0, from - 1) };
+}
+
+export function speakerOf(team: TeamContext, author: string): string {
+  if (!isPersonId(author)) return author;
+  const person = knownPerson(team, author);
+  const standing = person?.standing === "outsider" ? ", from another organisation" : "";
+  return person ? `${person.name} (<@${author}>${standing})` : `<@${author}>`;
+}
+
+/** The thread before a request, with who said what. Undefined for a request that starts its thread. */
+export async function readThread(
+  team: TeamContext,
+  task: Task,
+): Promise<{ text: string; files: Attachment[] } | undefined> {
+  if (!task.channel || !task.threadTs || task.threadTs === task.messageTs) return undefined;
+  const { lines, isWhole } = await gatherLines(team, task, task.channel, task.threadTs);
+  const { kept, leftOut } = shorten(lines.filter((line) => line.text !== ""));
+
+  const strangers = [...new Set(kept.map((line) => line.author))].filter(
+    (id) => isPersonId(id) && !knownPerson(team, id),
+  );
+  await Promise.allSettled(
+    strangers.slice(-NAME_LOOKUPS).map((id) => lookUpPerson(team, id, FRESH_TO_ASK_MS)),
+  );
+
+  const [first, ...rest] = kept.map(({ author, text }) => {
+    const cut = text.length > MESSAGE_CHARACTERS ? " [the rest of this message is left out]" : "";
+    // Indented, so that no line of a message can pass for another speaker's.
+    return `${speakerOf(team, author)}: ${clip(text, MESSAGE_CHARACTERS).replaceAll("\n", "\n  ")}${cut}`;
+  });
+  const text = [
+    !isWhole && "[Slack did not give the whole thread, so some messages may be missing.]",
+    first,
+    leftOut > 0 && `[${plural(leftOut, "message")} left out here.]`,
+    ...rest,
+  ]
+    .filter(Boolean)
+    .join("\n");
+  return { text, files: kept.flatMap((line) => line.files ?? []) };
+}

@@ -1,0 +1,223 @@
+import { answerJob, showWaitJob } from "../../agent/task-state.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { oneLine, plural } from "../../core/text.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { scheduleOf, tellOwner, wasApprovedAsShared } from "../../features/schedules/run.ts";
+import { formatUsd } from "../../model/prices.ts";
+import { readBudget, spendOfTask, untilTaskSettles } from "../../model/spend.ts";
+import { formatSpend } from "../../model/spend-view.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import { handler, type JobHandler } from "../../runtime/job-runner.ts";
+import { type Attempt, addJob, jobKind } from "../../runtime/jobs.ts";
+import { claimOnce } from "../../runtime/meta.ts";
+import { laneOf, type Place, postJob } from "../../runtime/outbox.ts";
+import type { Task } from "../../runtime/tables/tasks.ts";
+import {
+  getTask,
+  hasBegun,
+  replyPlaceOf,
+  tasksAhead,
+  tasksInThread,
+  updateTask,
+} from "../../runtime/tasks.ts";
+import { type Block, type Content, markdownMessages, smallPrint } from "../api/blocks.ts";
+import { explainSlackError, slackOf, unlessRefused } from "../api/client.ts";
+import { fullTextOf, tagOf } from "../api/message.ts";
+import { identityOf } from "../api/people.ts";
+import { messagesSince, type Posted, postOnce, rewrite, tagMetadata } from "../api/post.ts";
+import { FRESH, isSharedChannel } from "../api/shared-channels.ts";
+import { mayNotifyFor, OPENING, type Shown, showStatus, streamPiece, takeShown } from "./live-reply.ts";
+import { redirect } from "./notices.ts";
+
+export const showPlaceJob = jobKind<{ taskId: string }>("show_place");
+const showIdleJob = jobKind<{ taskId: string }>("show_idle");
+const discardStreamJob = jobKind<Posted>("discard_stream");
+const findLostStreamJob = jobKind<{ place: Place; since: number }>("find_lost_stream");
+
+/** A retry that comes sooner than this is not worth a message. */
+const QUIET_RETRY_MS = 5 * SECOND_MS;
+
+/** An answer that is not under its question repeats it, for the person and for any follow-up. */
+function quoteOf({ text, replyThreadTs, scheduleId }: Task): string {
+  return replyThreadTs || scheduleId !== null ? "" : `> ${oneLine(text, 1000)}\n\n`;
+}
+
+function footerOf(team: TeamContext, task: Task): Block {
+  const where =
+    task.channel === task.replyChannel ? "" : ` · asked in <#${task.channel}>, answered here in private`;
+  const schedule = task.scheduleId === null ? "" : ` · schedule ${task.scheduleId}`;
+  return smallPrint(
+    `${task.id} · ${formatSpend(spendOfTask(team, task)).replaceAll("<", "&lt;")}${schedule}${where}`,
+  );
+}
+
+/** In a lane of its own, so that a rate limit on closing streams holds up nothing in the thread. */
+function queueRemoval(team: TeamContext, stream: Posted): void {
+  addJob(team, discardStreamJob, stream, { lane: `stream:${stream.channel}/${stream.ts}` });
+}
+
+function discardStream(team: TeamContext, task: Task, place: Place): void {
+  if (!task.streamTs) return;
+  updateTask(team, task.id, { streamTs: null });
+  if (task.streamTs === OPENING) {
+    // In a lane of its own, since history can be rationed and no answer should wait for it.
+    const when = { lane: "lost-streams", at: Date.now() + SECOND_MS };
+    addJob(team, findLostStreamJob, { place, since: task.createdAt }, when);
+  } else {
+    queueRemoval(team, { channel: place.channel, ts: task.streamTs });
+  }
+}
+
+/** A stream whose `ts` never came back is Oski's own, empty, untagged and held by no task. */
+async function findLostStream(team: TeamContext, place: Place, since: number): Promise<void> {
+  const { channel, threadTs } = place;
+  const oski = (await identityOf(team)).user_id;
+  for await (const message of messagesSince(team, place, since)) {
+    const { ts, user, files } = message;
+    if (user !== oski || tagOf(message) || files?.length || fullTextOf(message).trim()) continue;
+    if (tasksInThread(team, channel, threadTs ?? "").some((task) => task.streamTs === ts)) continue;
+    queueRemoval(team, { channel, ts });
+  }
+}
+
+/** Makes the stream say exactly the answer's first part. False if Slack will not have it. */
+async function finishStream(
+  team: TeamContext,
+  stream: Posted,
+  shown: Shown,
+  content: Content,
+  tag: string,
+): Promise<boolean> {
+  const { chat } = slackOf(team);
+  const [first, ...blocks] = content.blocks;
+  // Closing has a low rate limit, and an answer must not wait for it: a new message can carry it instead.
+  const stop = (ending = {}): Promise<unknown> =>
+    unlessRefused(chat.stopStream({ ...stream, ...ending })).catch((error: unknown) => {
+      if (explainSlackError(error)?.kind !== "later") throw error;
+    });
+  if (first?.type === "markdown" && shown.text !== undefined && first.text.startsWith(shown.text)) {
+    const ending = {
+      ...streamPiece(first.text.slice(shown.text.length), shown),
+      ...(blocks.length > 0 && { blocks }),
+      metadata: tagMetadata(tag),
+      session_status: "active",
+    };
+    if (await stop(ending)) return true;
+  }
+  await stop();
+  return (await unlessRefused(rewrite(team, stream, content, tag).then(() => true))) ?? false;
+}
+
+/** Closes a stream and deletes it. If closing must wait, Slack may still let it be deleted now. */
+async function removeStream(team: TeamContext, stream: Posted): Promise<void> {
+  const { chat } = slackOf(team);
+  const [closing] = await Promise.allSettled([unlessRefused(chat.stopStream(stream))]);
+  const deleted = await unlessRefused(chat.delete(stream));
+  if (!deleted && closing.status === "rejected") throw closing.reason;
+}
+
+async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt): Promise<void> {
+  const [shown] = await Promise.all([takeShown(team, taskId), untilTaskSettles(team, taskId)]);
+  const task = getTask(team, taskId);
+  const place = replyPlaceOf(task);
+  if (!place) return;
+  // A scheduled run's failure is its owner's news, not the channel's.
+  const isSilent = task.isWithdrawn || (task.scheduleId !== null && task.state !== "done");
+  const messages =
+    task.reply && !isSilent
+      ? markdownMessages(`${quoteOf(task)}${task.reply}`, mayNotifyFor(task), [footerOf(team, task)])
+      : [];
+
+  if (task.streamTs && attempt.progress === 0) {
+    const stream = { channel: place.channel, ts: task.streamTs };
+    const isUnusable = task.streamTs === OPENING || (await isSharedChannel(team, place.channel));
+    const first = isUnusable ? undefined : messages[0];
+    if (first && (await finishStream(team, stream, shown, first, task.id))) attempt.saveProgress(1);
+    else {
+      discardStream(team, task, place);
+      // Nothing was posted yet. A search for the tag could find only the stream, which is about to go.
+      attempt.mayHaveRun = false;
+    }
+  }
+  const schedule = scheduleOf(team, task);
+  await postOnce(team, attempt, {
+    place,
+    tag: task.id,
+    messages,
+    ...(schedule && {
+      mayBeShared: wasApprovedAsShared(team, schedule),
+      maxAgeMs: FRESH,
+      beforeSending() {
+        if (getTask(team, taskId).isWithdrawn) throw new Refusal("conflict", "its schedule was removed");
+      },
+    }),
+  });
+  if (shown.hasStatus) await showStatus(team, task, "active");
+}
+
+function sayOnce(team: TeamContext, task: Task, place: Place, reason: string, text: string): void {
+  const tag = `wait_${task.id}_${reason}`;
+  if (!claimOnce(team, tag)) return;
+  // A scheduled run's delay is its owner's news, not the channel's.
+  const schedule = scheduleOf(team, task);
+  if (schedule) tellOwner(team, schedule, `is delayed. ${text}`);
+  else addJob(team, postJob, { tag, place, notice: { text } }, { lane: laneOf(place) });
+}
+
+async function showWait(team: TeamContext, taskId: string): Promise<void> {
+  if (getTask(team, taskId).state !== "waiting") return;
+  const { hasStatus } = await takeShown(team, taskId);
+  const task = getTask(team, taskId);
+  const place = replyPlaceOf(task);
+  if (!place || task.state !== "waiting") return;
+  discardStream(team, task, place);
+  if (task.waitingFor === "budget") {
+    const { today, capUsd } = readBudget(team);
+    const spent = `${formatSpend(today)} of ${formatUsd(capUsd)} is spent`;
+    sayOnce(
+      team,
+      task,
+      place,
+      "budget",
+      `This does not fit in what is left of today's budget (${spent}). It will wait for the next day, or a higher cap. \`cancel ${task.id}\` drops it.`,
+    );
+  }
+  if (task.waitingFor === "retry" && (task.retryAt ?? 0) - Date.now() > QUIET_RETRY_MS) {
+    const what = task.scheduleId === null ? "The model" : "A service that it needs";
+    sayOnce(team, task, place, "retry", `${what} is not answering. I will keep trying \`${task.id}\`.`);
+  }
+  if (hasStatus && task.waitingFor !== "retry") await showStatus(team, task, "suspended");
+}
+
+export const answerHandlers: JobHandler[] = [
+  handler(
+    answerJob,
+    (team, { taskId }, attempt) => deliverAnswer(team, taskId, attempt),
+    (team, { taskId }, why) => {
+      const task = getTask(team, taskId);
+      const place = replyPlaceOf(task);
+      if (place && task.reply && !task.isWithdrawn)
+        redirect(team, place, task.requesterId, { text: task.reply }, why);
+      if (task.messageTs) addJob(team, showIdleJob, { taskId }, { lane: `status:${taskId}` });
+    },
+    // No later run would make up for a one-off.
+    (team, { taskId }) => scheduleOf(team, getTask(team, taskId))?.cron === null,
+  ),
+
+  handler(showIdleJob, (team, { taskId }) => showStatus(team, getTask(team, taskId), "active")),
+
+  handler(showWaitJob, (team, { taskId }) => showWait(team, taskId)),
+
+  // These share one lane, so a burst's notices take one connection and never crowd out its answers.
+  handler(showPlaceJob, async (team, { taskId }, attempt) => {
+    const task = getTask(team, taskId);
+    const place = replyPlaceOf(task);
+    if (!place || hasBegun(task)) return;
+    const text = `Queued as \`${task.id}\`, with ${plural(tasksAhead(team, task), "task")} ahead of it.`;
+    await postOnce(team, attempt, { place, tag: `wait_${task.id}`, messages: markdownMessages(text) });
+  }),
+
+  handler(findLostStreamJob, (team, { place, since }) => findLostStream(team, place, since)),
+
+  handler(discardStreamJob, removeStream),
+];

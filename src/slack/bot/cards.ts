@@ -1,0 +1,156 @@
+import { isPersonId, mayDecide } from "../../core/actor.ts";
+import { sha256 } from "../../core/hash.ts";
+import { HOUR_MS, localDay, SECOND_MS } from "../../core/time.ts";
+import { CHANNEL_CARDS_LANE, remindJob, showActionJob } from "../../gate/lifecycle.ts";
+import { cardsOf, getAction, saveCard, updateAction } from "../../gate/store.ts";
+import type { Action } from "../../gate/tables.ts";
+import { getCategory } from "../../gate/trust/categories.ts";
+import { viewTrust } from "../../gate/trust/changes.ts";
+import { approvalPath } from "../../gate/view.ts";
+import { type TeamContext, transaction } from "../../runtime/context.ts";
+import { handler, type JobHandler } from "../../runtime/job-runner.ts";
+import { type Attempt, addJob, jobKind } from "../../runtime/jobs.ts";
+import { publicUrl } from "../../runtime/meta.ts";
+import { laneOf, type Place, post, tellAdminsOnce } from "../../runtime/outbox.ts";
+import { type Content, section } from "../api/blocks.ts";
+import { membersOf } from "../api/channels.ts";
+import { unlessRefused } from "../api/client.ts";
+import { FRESH_TO_ASK_MS, listDeciders, lookUpPerson, openDirectMessage, toActor } from "../api/people.ts";
+import { postOnce, rewrite } from "../api/post.ts";
+import { FRESH, isSharedChannel, NOW_SHARED } from "../api/shared-channels.ts";
+import { renderCard } from "./card-view.ts";
+import { foldIntoDigest, refreshDigest } from "./digest.ts";
+
+/** Sends an action's card to one person. It shares the action's lane, so no later change can pass it. */
+export const sendCardJob = jobKind<{ actionId: string; userId: string }>("send_card");
+
+function sendCardTo(team: TeamContext, { id, channel, threadTs }: Action, userId: string): void {
+  const lane = channel ? laneOf({ channel, threadTs }) : CHANNEL_CARDS_LANE;
+  addJob(team, sendCardJob, { actionId: id, userId }, { lane });
+}
+
+function render(team: TeamContext, action: Action, channel: string): { content: Content; shown: string } {
+  const content = renderCard(action, {
+    pageUrl: publicUrl(team, approvalPath(action.id)),
+    distance: viewTrust(team, getCategory(team, action), action.level).distance,
+    quorum: team.settings.OSKI_ESCALATION_QUORUM,
+    showsContext: !action.isPrivate || channel === action.channel,
+  });
+  return { content, shown: sha256(JSON.stringify(content)) };
+}
+
+const WITHDRAWN = "This channel is now shared with another organisation, so this action is shown in private.";
+
+async function refreshCards(team: TeamContext, actionId: string): Promise<void> {
+  for (const card of cardsOf(team, actionId)) {
+    if (render(team, getAction(team, actionId), card.channel).shown === card.shown) continue;
+    const isShared = await isSharedChannel(team, card.channel, FRESH);
+    const action = getAction(team, actionId);
+    const { content, shown } = render(team, action, card.channel);
+    if (isShared) {
+      await unlessRefused(rewrite(team, card, { text: WITHDRAWN, blocks: [section(WITHDRAWN)] }, actionId));
+      saveCard(team, { ...card, shown });
+      showElsewhere(team, action, NOW_SHARED);
+      continue;
+    }
+    await unlessRefused(rewrite(team, card, content, actionId));
+    const showsSince = action.version === card.version ? card.showsSince : Date.now() / SECOND_MS;
+    saveCard(team, { ...card, shown, version: action.version, showsSince });
+  }
+}
+
+async function postCard(team: TeamContext, action: Action, place: Place, attempt: Attempt): Promise<void> {
+  const { content, shown } = render(team, action, place.channel);
+  // A card that an earlier try left behind may show an older state.
+  const mayBeStale = attempt.mayHaveRun;
+  const posted = await postOnce(team, attempt, {
+    place,
+    tag: action.id,
+    messages: [content],
+    maxAgeMs: FRESH,
+  });
+  if (posted)
+    saveCard(team, {
+      ...posted,
+      actionId: action.id,
+      threadTs: place.threadTs ?? posted.ts,
+      shown: mayBeStale ? "" : shown,
+      version: mayBeStale ? 1 : action.version,
+      showsSince: Number(posted.ts),
+    });
+}
+
+/** If too few in a private conversation may decide its action, the action alone goes to those who may. */
+async function forwardIfStranded(team: TeamContext, action: Action): Promise<void> {
+  const { channel, threadTs, requesterId, verdict } = action;
+  if (!channel || !action.isPrivate || action.state !== "pending" || action.forwardedTo) return;
+  const needed = verdict === "escalate" ? team.settings.OSKI_ESCALATION_QUORUM : 1;
+  const requester =
+    isPersonId(requesterId) && toActor(team, await lookUpPerson(team, requesterId, FRESH_TO_ASK_MS));
+  if (needed === 1 && requester && mayDecide(requester, verdict)) return;
+
+  const [members, people] = await Promise.all([membersOf(team, channel), listDeciders(team)]);
+  const deciders = people.filter((person) => mayDecide(person, verdict)).map((person) => person.id);
+  const outside = deciders.filter((id) => !members.includes(id));
+  if (deciders.length - outside.length >= needed) return;
+  transaction(team, () => {
+    updateAction(team, action, { forwardedTo: outside });
+    for (const userId of outside) sendCardTo(team, action, userId);
+    const text =
+      outside.length > 0
+        ? "This needs a decision that no one here can make alone, so I have sent the action, without this conversation, to those who may decide it."
+        : "No one in Slack may decide this. The operator can, with `oski approve`.";
+    post(team, { channel, threadTs }, { text });
+  });
+}
+
+async function showAction(team: TeamContext, actionId: string, attempt: Attempt): Promise<void> {
+  const action = getAction(team, actionId);
+  const channel = action.channel ?? team.settings.OSKI_SLACK_CHANNEL_ID;
+  if (action.isInDigest) return refreshDigest(team);
+  if (channel && cardsOf(team, actionId).length === 0) {
+    if (!action.channel && !attempt.mayHaveRun && foldIntoDigest(team, action)) return;
+    await postCard(team, action, { channel, threadTs: action.threadTs }, attempt);
+  }
+  await refreshCards(team, actionId);
+  await forwardIfStranded(team, getAction(team, actionId));
+}
+
+/** For a card that its channel cannot show. */
+function showElsewhere(team: TeamContext, action: Action, why: string): void {
+  if (isPersonId(action.requesterId)) return sendCardTo(team, action, action.requesterId);
+  tellAdminsOnce(team, `cards:${Math.floor(Date.now() / HOUR_MS)}`, {
+    text: `Actions are not getting their cards (${why}). I need to be in the team's channel, and it must not be shared. Say \`pending\` to list what waits.`,
+  });
+}
+
+function remind(team: TeamContext, action: Action): void {
+  if (action.state !== "pending" || action.expiresAt <= Date.now()) return;
+  if (action.isInDigest) {
+    const key = `expiring:${localDay(Date.now(), team.settings.OSKI_TIMEZONE)}`;
+    tellAdminsOnce(team, key, {
+      text: "Some pending actions expire within a day. Say `pending` to list them.",
+    });
+  }
+  for (const { channel, threadTs } of cardsOf(team, action.id)) {
+    const text = `Reminder: \`${action.id}\` still waits for a decision, and expires within a day.`;
+    post(team, { channel, threadTs }, { text });
+  }
+}
+
+export const cardHandlers: JobHandler[] = [
+  handler(
+    showActionJob,
+    (team, { actionId }, attempt) => showAction(team, actionId, attempt),
+    (team, { actionId }, why) => {
+      if (cardsOf(team, actionId).length === 0) showElsewhere(team, getAction(team, actionId), why);
+    },
+  ),
+  handler(sendCardJob, async (team, { actionId, userId }, attempt) => {
+    const channel = await openDirectMessage(team, userId);
+    if (!cardsOf(team, actionId).some((card) => card.channel === channel))
+      await postCard(team, getAction(team, actionId), { channel }, attempt);
+    await refreshCards(team, actionId);
+  }),
+  handler(remindJob, (team, { actionId }) => remind(team, getAction(team, actionId))),
+];

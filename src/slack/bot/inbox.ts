@@ -1,0 +1,159 @@
+import type { AgentContext } from "../../agent/context.ts";
+import { stopTask } from "../../agent/operations.ts";
+import { endTask } from "../../agent/task-state.ts";
+import { maskSecrets } from "../../core/secrets.ts";
+import { isOpenTask } from "../../core/states.ts";
+import { DAY_MS, SECOND_MS } from "../../core/time.ts";
+import { actionsShownIn } from "../../gate/store.ts";
+import { audit } from "../../runtime/audit.ts";
+import { type TeamContext, transaction } from "../../runtime/context.ts";
+import { handler, type JobHandler } from "../../runtime/job-runner.ts";
+import { type Attempt, addJob, hasJobs, jobKind } from "../../runtime/jobs.ts";
+import { claimOnce } from "../../runtime/meta.ts";
+import { whisper } from "../../runtime/outbox.ts";
+import { findTaskByRequest, hasBegun, tasksInThread, updateTask } from "../../runtime/tasks.ts";
+import { explainSlackError } from "../api/client.ts";
+import { type IncomingMessage, type SlackEvent, wholeTextOf } from "../api/events.ts";
+import { markPersonStale, toActor } from "../api/people.ts";
+import { lookUpOrRecall } from "../api/saying-no.ts";
+import { noteSharing } from "../api/shared-channels.ts";
+import { forgetMessage, rememberMessage } from "../api/thread.ts";
+import { showHomeJob } from "./home.ts";
+import { isDecision, keyOf, mayOvertake, serve, speaksToOski, startAtOnce } from "./requests.ts";
+import { laneOfUnconfirmedCard } from "./typed-decision.ts";
+
+const eventJob = jobKind<SlackEvent>("slack_event");
+const setAsideJob = jobKind<SlackEvent>("slack_event_aside");
+
+/** One lane, so that requests join the queue, and a `stop` finds them, in the order that they came. */
+const INBOX = "inbox";
+/** An edit can address Oski for the first time, but not in a message so old that its run may be forgotten. */
+const EDITABLE_MS = 7 * DAY_MS;
+
+function laneAside(userId: string | undefined): string {
+  return `${INBOX}:${userId}`;
+}
+
+function isOskiThread(team: TeamContext, channel: string, threadTs: string | null): boolean {
+  if (!threadTs) return false;
+  return (
+    tasksInThread(team, channel, threadTs).length > 0 || actionsShownIn(team, channel, threadTs).length > 0
+  );
+}
+
+/** The lane in which a typed decision must wait for its card, if it must. */
+function cardLaneOf(team: TeamContext, event: SlackEvent): string | undefined {
+  return event.type === "message" && isDecision(event.message)
+    ? laneOfUnconfirmedCard(team, event.message)
+    : undefined;
+}
+
+/** Stores an event that may matter. It has no await: Slack's acknowledgement waits for this alone. */
+export function receive(team: TeamContext, event: SlackEvent): void {
+  if (event.type === "person_changed") return markPersonStale(team, event.userId);
+  if (event.type === "home_opened") return addJob(team, showHomeJob, event, { lane: `home:${event.userId}` });
+  if (event.type === "message") {
+    const { message } = event;
+    noteSharing(team, message);
+    const isNews = message.isAddressed
+      ? claimOnce(team, keyOf(message))
+      : hasJobs(team, INBOX) ||
+        isOskiThread(team, message.channel, message.threadTs) ||
+        cardLaneOf(team, event);
+    const hasBacklog = (): boolean => hasJobs(team, INBOX) || hasJobs(team, laneAside(message.author));
+    if (!isNews || (message.isAddressed && !hasBacklog() && startAtOnce(team, message))) return;
+  }
+  addJob(team, eventJob, event, { lane: INBOX });
+}
+
+/** For a message that `receive` did not claim. The job's progress says that the claim is its own, for a retry. */
+async function claimAndServe(team: AgentContext, message: IncomingMessage, attempt: Attempt): Promise<void> {
+  if (attempt.progress === 0 && !claimOnce(team, keyOf(message))) return;
+  attempt.saveProgress(1);
+  await serve(team, message);
+}
+
+function remember(team: TeamContext, message: IncomingMessage): void {
+  const { channel, threadTs, ts, author } = message;
+  if (threadTs && isOskiThread(team, channel, threadTs)) {
+    rememberMessage(team, {
+      channel,
+      threadTs,
+      ts,
+      author,
+      text: maskSecrets(wholeTextOf(message), team.secrets),
+    });
+  }
+}
+
+/** An edit changes a request that has not begun. It never starts a second run. */
+async function applyEdit(team: AgentContext, message: IncomingMessage, attempt: Attempt): Promise<void> {
+  remember(team, message);
+  const task = findTaskByRequest(team, keyOf(message));
+  if (!task) {
+    const isRecent = Date.now() - Number(message.ts) * SECOND_MS < EDITABLE_MS;
+    return message.isAddressed && isRecent ? claimAndServe(team, message, attempt) : undefined;
+  }
+  if (hasBegun(task)) return;
+  if (!message.isAddressed && !message.threadTs)
+    return void endTask(team, task.id, "cancelled", null, message.author);
+  transaction(team, () => {
+    const text = maskSecrets(wholeTextOf(message), team.secrets) || task.text;
+    updateTask(team, task.id, { text, attachments: message.attachments });
+    audit(team, "task.edited", { actor: message.author, taskId: task.id, content: { text } });
+  });
+}
+
+async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attempt): Promise<void> {
+  const cardLane = attempt.progress === 0 && cardLaneOf(team, event);
+  if (cardLane) return addJob(team, setAsideJob, event, { lane: cardLane });
+  switch (event.type) {
+    case "message":
+      if (event.message.isAddressed) return serve(team, event.message);
+      remember(team, event.message);
+      return speaksToOski(team, event.message) ? claimAndServe(team, event.message, attempt) : undefined;
+    case "edited":
+      return applyEdit(team, event.message, attempt);
+    case "deleted": {
+      // A late copy of the message must not start it after all.
+      claimOnce(team, keyOf(event));
+      if (event.threadTs) forgetMessage(team, event.channel, event.threadTs, event.ts);
+      const task = findTaskByRequest(team, keyOf(event));
+      if (task) endTask(team, task.id, "cancelled", null, task.requesterId);
+      return;
+    }
+    case "stopped": {
+      const actor = toActor(team, await lookUpOrRecall(team, event.userId));
+      for (const task of tasksInThread(team, event.channel, event.threadTs)) {
+        const mayStop = actor && (!actor.isGuest || task.requesterId === actor.id);
+        if (mayStop && isOpenTask(task.state)) stopTask(team, actor, task.id);
+      }
+      return;
+    }
+  }
+}
+
+/** If Slack fails a lookup, that person's events wait in a lane of their own, and everyone else's go on. */
+async function applyOrSetAside(team: AgentContext, event: SlackEvent, attempt: Attempt): Promise<void> {
+  const lane = laneAside("message" in event ? event.message.author : event.userId);
+  try {
+    const isUrgent =
+      event.type === "stopped" || (event.type === "message" && mayOvertake(team, event.message));
+    if (isUrgent || !hasJobs(team, lane)) return await applyEvent(team, event, attempt);
+  } catch (error) {
+    if (!explainSlackError(error)) throw error;
+  }
+  const claimed = attempt.progress > 0 && "message" in event && { ...event.message, isAddressed: true };
+  addJob(team, setAsideJob, claimed ? { type: "message", message: claimed } : event, { lane });
+}
+
+function apologise(team: TeamContext, event: SlackEvent, why: string): void {
+  if (event.type !== "message" || !event.message.isAddressed || event.message.isShared) return;
+  const { channel, threadTs, author } = event.message;
+  whisper(team, { channel, threadTs }, author, `I could not take your request: ${why}.`);
+}
+
+export const inboxHandlers: JobHandler[] = [
+  handler(eventJob, applyOrSetAside, apologise),
+  handler(setAsideJob, applyEvent, apologise),
+];

@@ -1,0 +1,220 @@
+import type { AgentContext } from "../../agent/context.ts";
+import type { PersonActor } from "../../core/actor.ts";
+import { withFields } from "../../core/fields.ts";
+import { messageOf, Refusal } from "../../core/refusal.ts";
+import { acceptRuleOffer } from "../../features/rules/offer.ts";
+import { offerLoginLink } from "../../features/sign-in/link.ts";
+import { requireVisible } from "../../gate/access.ts";
+import { requireDecidable } from "../../gate/decide.ts";
+import { getAction } from "../../gate/store.ts";
+import type { Action } from "../../gate/tables.ts";
+import { approvalPath } from "../../gate/view.ts";
+import { log } from "../../runtime/context.ts";
+import { perform } from "../../runtime/operation.ts";
+import { type Notice, post, whisper } from "../../runtime/outbox.ts";
+import { createTask, findTaskByRequest } from "../../runtime/tasks.ts";
+import { operations } from "../../team/operations.ts";
+import { sectionMessage } from "../api/blocks.ts";
+import { explainSlackError, slackOf } from "../api/client.ts";
+import type { Interaction, InteractionReply } from "../api/interactions.ts";
+import { openDirectMessage, requireActor } from "../api/people.ts";
+import { requireActorSayingNo } from "../api/saying-no.ts";
+import { PART_LENGTH } from "../api/split.ts";
+import { readReference } from "./card-view.ts";
+import { isMeantAsCommand, runCommand } from "./commands.ts";
+import { editModal, messageModal, rejectModal } from "./modals.ts";
+import { parseCommand } from "./parse-command.ts";
+import { describeLesson, describeTrust } from "./reports.ts";
+import { saysNo } from "./requests.ts";
+
+type Of<Type extends Interaction["type"]> = Extract<Interaction, { type: Type }>;
+
+const MODAL_WAIT_MS = 2500;
+
+interface Click {
+  team: AgentContext;
+  actor: PersonActor;
+  value: string;
+  triggerId: string;
+}
+
+/** So that no one fills in a form that they could not submit. */
+async function decidable({ team, actor, value }: Click): Promise<Action> {
+  const { actionId, version } = readReference(value);
+  await requireVisible(team, actor, actionId);
+  return requireDecidable(team, actor, actionId, version);
+}
+
+/** If Slack cannot open the form that asks why, the no still counts. */
+async function reject(click: Click): Promise<void> {
+  const { team, actor, value, triggerId } = click;
+  const view = rejectModal(await decidable(click));
+  try {
+    await slackOf(team).views.open({ trigger_id: triggerId, view });
+  } catch (error) {
+    if (!explainSlackError(error)) throw error;
+    await perform(team, actor, operations.decideAction, { ...readReference(value), decision: "reject" });
+  }
+}
+
+const idOf = (value: string): { actionId: string } => ({ actionId: readReference(value).actionId });
+
+/** What each button does. A string is said to the person who clicked; otherwise the card or a modal answers. */
+const BUTTONS = new Map<string, (click: Click) => unknown>(
+  Object.entries({
+    approve: ({ team, actor, value }) =>
+      perform(team, actor, operations.decideAction, { ...readReference(value), decision: "approve" }),
+    reject,
+    async edit(click) {
+      const action = await decidable(click);
+      const view = editModal(action);
+      if (view) return slackOf(click.team).views.open({ trigger_id: click.triggerId, view });
+      return `This is too long to edit in Slack. ${await offerLoginLink(click.team, click.actor, approvalPath(action.id))}`;
+    },
+    undo: ({ team, actor, value }) => perform(team, actor, operations.undoAction, idOf(value)),
+    wrong: ({ team, actor, value }) => perform(team, actor, operations.markWrong, idOf(value)),
+    happened: ({ team, actor, value }) =>
+      perform(team, actor, operations.recordOutcome, { ...idOf(value), success: true }),
+    did_not_happen: ({ team, actor, value }) =>
+      perform(team, actor, operations.recordOutcome, { ...idOf(value), success: false }),
+    grant: ({ team, actor, value }) =>
+      `Granted. ${describeTrust(perform(team, actor, operations.grant, JSON.parse(value)))}`,
+    share_rule: ({ team, actor, value }) =>
+      describeLesson(perform(team, actor, operations.learnRule, acceptRuleOffer(actor.id, value))),
+    open_page: ({ team, actor, value }) => offerLoginLink(team, actor, approvalPath(idOf(value).actionId)),
+    open_console: ({ team, actor }) => offerLoginLink(team, actor, "/"),
+  } satisfies Record<string, (click: Click) => unknown>),
+);
+
+function explain(team: AgentContext, error: unknown): string {
+  if (error instanceof Refusal) return error.message;
+  log(team, "interaction.failed", { error: messageOf(error) });
+  return "That did not go through. Please try again.";
+}
+
+async function onClick(
+  team: AgentContext,
+  { userId, buttonId, value, triggerId, place }: Of<"click">,
+): Promise<InteractionReply> {
+  const press = BUTTONS.get(buttonId);
+  if (!press) return null;
+  let answer: unknown;
+  try {
+    const actor = await (buttonId === "reject" || buttonId === "wrong"
+      ? requireActorSayingNo(team, userId, { channel: place?.channel })
+      : requireActor(team, userId));
+    answer = await press({ team, actor, value, triggerId });
+  } catch (error) {
+    answer = explain(team, error);
+  }
+  if (typeof answer !== "string") return null;
+  if (place) whisper(team, place, userId, answer);
+  else post(team, { channel: userId }, { text: answer });
+  return null;
+}
+
+const showInModal = (text: string): InteractionReply => ({
+  response_action: "update",
+  view: messageModal(text),
+});
+
+async function onSubmit(
+  team: AgentContext,
+  { userId, formId, value, fields }: Of<"submit">,
+): Promise<InteractionReply> {
+  if (formId !== "edit" && formId !== "reject") return null;
+  const { actionId, version } = readReference(value);
+  try {
+    const actor = await (formId === "reject" ? requireActorSayingNo : requireActor)(team, userId);
+    if (formId === "reject") {
+      await perform(team, actor, operations.decideAction, {
+        actionId,
+        version,
+        decision: "reject",
+        reason: fields[0]?.text,
+      });
+      return null;
+    }
+    const input = withFields(getAction(team, actionId).input, fields);
+    const edited = await perform(team, actor, operations.editAction, { actionId, version, input });
+    if (edited.needsFreshLook)
+      return showInModal(
+        "Saved, and not approved yet: what it acts on, or how grave it is, has changed. Check the card, then approve it there.",
+      );
+    if (edited.verdict === "escalate") return null;
+    await perform(team, actor, operations.decideAction, {
+      actionId,
+      version: edited.version,
+      decision: "approve",
+    });
+    return null;
+  } catch (error) {
+    // Shown beside a field, so that the modal stays open with what the person typed.
+    const text = explain(team, error);
+    const field = fields.find(({ name }) => text.startsWith(`${name}:`)) ?? fields[0];
+    return field ? { response_action: "errors", errors: { [field.name]: text } } : showInModal(text);
+  }
+}
+
+/** Slack waits three seconds for a modal, and gating an edit again can take longer. */
+async function inTime(
+  team: AgentContext,
+  userId: string,
+  work: Promise<InteractionReply>,
+): Promise<InteractionReply> {
+  const late = Promise.withResolvers<undefined>();
+  const timer = setTimeout(late.resolve, MODAL_WAIT_MS);
+  const reply = await Promise.race([work, late.promise]);
+  clearTimeout(timer);
+  if (reply !== undefined) return reply;
+  void work.then((result) => {
+    const [error] = Object.values(result?.errors ?? {});
+    if (error) post(team, { channel: userId }, { text: `Your change was not saved. ${error}` });
+  });
+  return showInModal("Still saving. The card will show the result, and I will tell you if it fails.");
+}
+
+/** A slash command is private, and has no message to thread under, so a task is answered by direct message. */
+async function answerSlash(
+  team: AgentContext,
+  { userId, channel, text, triggerId }: Of<"slash">,
+): Promise<Notice> {
+  const command = parseCommand(text);
+  const actor = await (saysNo(command)
+    ? requireActorSayingNo(team, userId, { channel })
+    : requireActor(team, userId));
+  const speaker = { team, actor, place: { channel } };
+  if (command && isMeantAsCommand(speaker, command))
+    return (await runCommand(speaker, command)) ?? { text: "Done." };
+  if (actor.saysNo) await requireActor(team, userId);
+  const replyChannel = await openDirectMessage(team, userId);
+  const request = {
+    text,
+    requestKey: `slash/${triggerId}`,
+    requesterId: userId,
+    requesterName: actor.name,
+    channel,
+    replyChannel,
+  };
+  const task = findTaskByRequest(team, request.requestKey) ?? createTask(team, request);
+  return { text: `On it, as \`${task.id}\`. I will answer by direct message.` };
+}
+
+async function onSlash(team: AgentContext, slash: Of<"slash">): Promise<InteractionReply> {
+  const notice = await answerSlash(team, slash).catch((error: unknown) => ({ text: explain(team, error) }));
+  if (notice.text.length <= PART_LENGTH) return { response_type: "ephemeral", ...sectionMessage(notice) };
+  whisper(team, { channel: slash.channel }, slash.userId, notice.text);
+  return null;
+}
+
+/** Done before Slack is answered, so whatever Slack hears of has been stored. */
+export function interact(team: AgentContext, interaction: Interaction): Promise<InteractionReply> {
+  switch (interaction.type) {
+    case "click":
+      return onClick(team, interaction);
+    case "submit":
+      return inTime(team, interaction.userId, onSubmit(team, interaction));
+    case "slash":
+      return onSlash(team, interaction);
+  }
+}

@@ -1,0 +1,58 @@
+import { isPersonId } from "../../core/actor.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import { handler, type JobHandler } from "../../runtime/job-runner.ts";
+import { addJob, jobKind } from "../../runtime/jobs.ts";
+import { type Notice, type Place, post, postJob, tellAdminsJob, whisperJob } from "../../runtime/outbox.ts";
+import { markdownMessages, noticeMessages } from "../api/blocks.ts";
+import { hasSlack } from "../api/client.ts";
+import { listDeciders } from "../api/people.ts";
+import { postEphemeral, postOnce } from "../api/post.ts";
+
+const messageAdminsJob = jobKind<Notice>("message_admins");
+
+async function messageAdmins(team: TeamContext, notice: Notice): Promise<void> {
+  for (const { id, isAdmin } of await listDeciders(team)) if (isAdmin) post(team, { channel: id }, notice);
+}
+
+/** What could not be posted goes to the person whom it was for. What was for the team's channel goes to its admins. */
+export function redirect(
+  team: TeamContext,
+  place: Place,
+  userId: string | undefined,
+  notice: Notice,
+  why: string,
+): void {
+  if (isPersonId(place.channel)) return;
+  const moved = {
+    ...notice,
+    text: `I could not post this in <#${place.channel}> (${why}):\n\n${notice.text}`,
+  };
+  if (userId && isPersonId(userId)) post(team, { channel: userId }, moved);
+  else if (place.channel === team.settings.OSKI_SLACK_CHANNEL_ID)
+    addJob(team, messageAdminsJob, moved, { lane: "admins" });
+}
+
+export const noticeHandlers: JobHandler[] = [
+  handler(
+    postJob,
+    (team, { place, tag, notice }, attempt) =>
+      postOnce(team, attempt, { place, tag, messages: noticeMessages(notice) }),
+    (team, { place, notice, fallbackUserId }, why) => redirect(team, place, fallbackUserId, notice, why),
+  ),
+
+  handler(
+    whisperJob,
+    async (team, { place, userId, text }) => {
+      for (const content of markdownMessages(text)) await postEphemeral(team, place, userId, content);
+    },
+    (team, { userId, text }) => post(team, { channel: userId }, { text }),
+  ),
+
+  handler(tellAdminsJob, async (team, notice) => {
+    if (!hasSlack(team)) return;
+    const channel = team.settings.OSKI_SLACK_CHANNEL_ID;
+    await (channel ? post(team, { channel }, notice) : messageAdmins(team, notice));
+  }),
+
+  handler(messageAdminsJob, messageAdmins),
+];

@@ -1,0 +1,24 @@
+import { describeWaiting } from "../../gate/describe-waiting.ts";
+import { actionOperations } from "../../gate/operations.ts";
+import { viewAction } from "../../gate/view.ts";
+import { readWaiting, type Waiting } from "../../gate/waiting.ts";
+import { requireAccess } from "../../runtime/operation.ts";
+import { bullets, describeAction } from "./reports.ts";
+import type { Speaker } from "./speaker.ts";
+
+const LISTED = 50;
+
+/** In a channel everyone reads the reply, so it neither names nor counts another private conversation. */
+export function readWaitingHere({ team, actor, place, ts }: Speaker, limit = 0): Promise<Waiting> {
+  requireAccess(actor, actionOperations.listActions);
+  const isReadAlone = ts === undefined || place.channel.startsWith("D");
+  return readWaiting(team, actor, { limit, saidIn: isReadAlone ? undefined : place.channel });
+}
+
+export async function listPending(speaker: Speaker): Promise<string> {
+  const waiting = await readWaitingHere(speaker, LISTED);
+  const lines = waiting.actions.map((action) => describeAction(viewAction(speaker.team, action, "action")));
+  const more = waiting.forYou - lines.length;
+  if (more > 0) lines.push(`and ${more.toLocaleString("en-US")} more, in the console`);
+  return `${describeWaiting(waiting)}\n${bullets(lines, "", Infinity)}`.trim();
+}

@@ -1,0 +1,141 @@
+import type { AgentContext } from "../../agent/context.ts";
+import type { PersonActor } from "../../core/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { isOpenTask } from "../../core/states.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { actionsShownIn } from "../../gate/store.ts";
+import { log, type TeamContext } from "../../runtime/context.ts";
+import { addJob } from "../../runtime/jobs.ts";
+import { type Place, post, whisper } from "../../runtime/outbox.ts";
+import { createTask, isFirstInLine, tasksInThread } from "../../runtime/tasks.ts";
+import { type IncomingMessage, wholeTextOf } from "../api/events.ts";
+import {
+  FRESH_TO_ASK_MS,
+  FRESH_TO_DECIDE_MS,
+  freshPerson,
+  lookUpPerson,
+  MEMBERS_ONLY,
+  openDirectMessage,
+  toActor,
+} from "../api/people.ts";
+import { lookUpOrRecall } from "../api/saying-no.ts";
+import { showPlaceJob } from "./answers.ts";
+import { isMeantAsCommand, runCommand } from "./commands.ts";
+import { type Command, parseCommand } from "./parse-command.ts";
+
+/** A task that begins sooner than this needs no word about the queue. */
+const QUEUE_NOTICE_MS = SECOND_MS / 2;
+const NEEDS_FRESH_RIGHTS: Command["name"][] = ["approve", "grant", "floor", "resume", "login"];
+
+const NOES: Command["name"][] = ["pause", "reject", "revoke", "stop", "cancel"];
+
+export function saysNo(command: Command | undefined): boolean {
+  return command !== undefined && NOES.includes(command.name);
+}
+
+/** A no that is right whatever its speaker said before, and so need not wait behind that. */
+export function mayOvertake(team: TeamContext, { channel, threadTs, text }: IncomingMessage): boolean {
+  const command = parseCommand(text);
+  if (command?.name !== "stop") return saysNo(command);
+  return threadTs !== null && tasksInThread(team, channel, threadTs).some((task) => isOpenTask(task.state));
+}
+
+/** A mention arrives as two events, each of which Slack may repeat, so the message itself is the key. */
+export function keyOf({ channel, ts }: { channel: string; ts: string }): string {
+  return `${channel}:${ts}`;
+}
+
+export function isDecision({ text, threadTs }: IncomingMessage): boolean {
+  const name = threadTs && parseCommand(text)?.name;
+  return name === "approve" || name === "reject";
+}
+
+/** The person who asked can go on without a mention, and anyone can decide or stop in so many words. */
+export function speaksToOski(team: TeamContext, message: IncomingMessage): boolean {
+  const { channel, threadTs, author, text, isFromPerson, attachments } = message;
+  if (!threadTs || !isFromPerson || (text === "" && attachments.length === 0)) return false;
+  const tasks = tasksInThread(team, channel, threadTs);
+  const name = parseCommand(text)?.name;
+  if (isDecision(message) && actionsShownIn(team, channel, threadTs).length > 0) return true;
+  if ((name === "stop" || name === "cancel") && tasks.some((task) => isOpenTask(task.state))) return true;
+  const isToSomeoneElse = text.startsWith("<@");
+  return (
+    !isToSomeoneElse && tasks.some((task) => task.requesterId === author && task.replyChannel === channel)
+  );
+}
+
+function startTask(team: TeamContext, actor: PersonActor, message: IncomingMessage, replyTo: Place): void {
+  try {
+    const task = createTask(team, {
+      text: wholeTextOf(message) || "(The message has only attachments.)",
+      requestKey: keyOf(message),
+      requesterId: actor.id,
+      requesterName: actor.name,
+      attachments: message.attachments,
+      channel: message.channel,
+      threadTs: message.threadTs ?? message.ts,
+      messageTs: message.ts,
+      replyChannel: replyTo.channel,
+      replyThreadTs: replyTo.threadTs,
+    });
+    if (isFirstInLine(team, task)) return;
+    addJob(
+      team,
+      showPlaceJob,
+      { taskId: task.id },
+      { lane: "queue-notices", at: Date.now() + QUEUE_NOTICE_MS },
+    );
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    post(team, replyTo, { text: error.message }, actor.id);
+  }
+}
+
+function threadOf({ channel, threadTs, ts }: IncomingMessage): Place {
+  return { channel, threadTs: threadTs ?? ts };
+}
+
+/** Queues a plain request that needs no lookup, and says whether it did. The message has been claimed. */
+export function startAtOnce(team: TeamContext, message: IncomingMessage): boolean {
+  const person = freshPerson(team, message.author, FRESH_TO_ASK_MS);
+  const actor = person && !message.isShared && !parseCommand(message.text) && toActor(team, person);
+  if (actor) startTask(team, actor, message, threadOf(message));
+  return Boolean(actor);
+}
+
+/** Answers a command, or queues a task. The message has been claimed. */
+export async function serve(team: AgentContext, message: IncomingMessage): Promise<void> {
+  const { channel, threadTs, author, text } = message;
+  const place = { channel, threadTs };
+  const command =
+    text === "" && (message.attachments.length > 0 || message.carried) ? undefined : parseCommand(text);
+  const needsFreshRights = command && NEEDS_FRESH_RIGHTS.includes(command.name);
+  const person = await (saysNo(command)
+    ? lookUpOrRecall(team, author)
+    : lookUpPerson(team, author, needsFreshRights ? FRESH_TO_DECIDE_MS : FRESH_TO_ASK_MS));
+  const actor = toActor(team, person);
+
+  if (!actor) {
+    log(team, "request.refused", { user: author, standing: person.standing });
+    if (person.standing === "guest") whisper(team, place, author, MEMBERS_ONLY);
+    return;
+  }
+  const speaker = {
+    team,
+    actor: saysNo(command) ? { ...actor, saysNo: { channel } } : actor,
+    place,
+    ts: message.ts,
+  };
+  if (!command || !isMeantAsCommand(speaker, command)) {
+    // "Reject their offer politely" only began like a no.
+    if (saysNo(command)) await lookUpPerson(team, author, FRESH_TO_ASK_MS);
+    const answerIn = message.isShared
+      ? { channel: await openDirectMessage(team, author) }
+      : threadOf(message);
+    return startTask(team, actor, message, answerIn);
+  }
+  const replyTo = message.isShared ? { channel: author } : threadOf(message);
+  const reply = await runCommand(speaker, command);
+  if (reply?.isPrivate && !message.isShared) whisper(team, place, author, reply.text);
+  else if (reply) post(team, replyTo, { text: reply.text, button: reply.button }, author);
+}

@@ -1,0 +1,20 @@
+import type { AgentContext } from "../../agent/context.ts";
+import type { PersonActor } from "../../core/actor.ts";
+import { actionsShownIn } from "../../gate/store.ts";
+import type { Notice, Place } from "../../runtime/outbox.ts";
+
+/** Who said a command, and where. `threadTs` is set only inside a thread. */
+export interface Speaker {
+  team: AgentContext;
+  actor: PersonActor;
+  place: Place;
+  /** The message's Slack timestamp. A slash command has none. */
+  ts?: string;
+}
+
+/** Null when the effect speaks for itself. */
+export type CommandReply = (Notice & { isPrivate?: boolean }) | null;
+
+export function shownHere({ team, place }: Speaker): ReturnType<typeof actionsShownIn> {
+  return place.threadTs ? actionsShownIn(team, place.channel, place.threadTs) : [];
+}

@@ -1,0 +1,58 @@
+import type { AgentContext } from "../agent/context.ts";
+import { queueWork } from "../agent/queue.ts";
+import { runAction } from "../agent/run-action.ts";
+import { budgetDeadlineJob, enforceBudgetDeadline } from "../agent/task-state.ts";
+import { publishRules } from "../features/rules/manual.ts";
+import { publishRulesJob } from "../features/rules/store.ts";
+import { scheduledRunEnded, scheduleWork } from "../features/schedules/clock.ts";
+import { expireIfDue } from "../gate/decide.ts";
+import { expireJob, planRecoveryJob, runActionJob } from "../gate/lifecycle.ts";
+import { planRecovery } from "../gate/recover.ts";
+import { getAction } from "../gate/store.ts";
+import { OSKI } from "../gate/verdict.ts";
+import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
+import { flushAudit, oldestUnsentAt } from "../runtime/audit.ts";
+import { handler, type JobHandler, jobWork } from "../runtime/job-runner.ts";
+import { answerHandlers } from "../slack/bot/answers.ts";
+import { cardHandlers } from "../slack/bot/cards.ts";
+import { showDigest } from "../slack/bot/digest.ts";
+import { showHome } from "../slack/bot/home.ts";
+import { inboxHandlers } from "../slack/bot/inbox.ts";
+import { noticeHandlers } from "../slack/bot/notices.ts";
+import { reindexWork } from "../workspace/reindex.ts";
+import { upkeepHandlers } from "./upkeep.ts";
+
+/** Entries wait this long for others, so that a task costs D1 one round trip. */
+const AUDIT_BATCH_MS = 500;
+
+const HANDLERS: JobHandler[] = [
+  ...inboxHandlers,
+  ...answerHandlers,
+  ...cardHandlers,
+  ...noticeHandlers,
+  showDigest,
+  showHome,
+  scheduledRunEnded,
+  ...upkeepHandlers,
+  handler(publishRulesJob, publishRules),
+  handler(budgetDeadlineJob, (team, { taskId }) => enforceBudgetDeadline(team, taskId)),
+  handler(runActionJob, (team, { actionId }, attempt) => runAction(team, actionId, attempt)),
+  handler(expireJob, (team, { actionId }) => expireIfDue(team, actionId)),
+  handler(planRecoveryJob, (team, { actionId }) =>
+    planRecovery(
+      team,
+      { id: OSKI, spender: { kind: "supervisor" } },
+      actionId,
+      getAction(team, actionId).result ?? "",
+    ),
+  ),
+];
+
+/** Everything that the alarm serves. */
+export function workSourcesOf(team: AgentContext): WorkSource[] {
+  const auditWork = oneAtATime(team, "audit", {
+    nextAt: () => (oldestUnsentAt(team) ?? Infinity) + AUDIT_BATCH_MS,
+    run: () => flushAudit(team),
+  });
+  return [jobWork(team, HANDLERS), scheduleWork(team), queueWork(team), reindexWork(team), auditWork];
+}
