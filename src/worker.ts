@@ -1,5 +1,5 @@
 import { checkTools } from "./agent/catalog.ts";
-import type { Deployment } from "./agent/context.ts";
+import type { Deployment } from "./agent/deployment.ts";
 import { app } from "./http/app.ts";
 import { upkeepAllTeams } from "./http/teams.ts";
 import { withPatientWrites } from "./runtime/bucket.ts";

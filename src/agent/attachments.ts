@@ -7,8 +7,8 @@ import type { Attachment, Task } from "../runtime/tables/tasks.ts";
 import { tasksInThread } from "../runtime/tasks.ts";
 import { downloadFile } from "../slack/api/download.ts";
 import type { LineRange } from "../workspace/read.ts";
+import { workspaceOf } from "../workspace/team-workspace.ts";
 import type { Reading } from "../workspace/workspace.ts";
-import { type AgentContext, workspaceOf } from "./context.ts";
 
 /** A download is held whole, and two of 25 MB are what the isolate's memory allows. */
 const downloads = perTeam(() => pLimit(2));
@@ -25,7 +25,7 @@ export function attachmentsFor(team: TeamContext, task: Task): Attachment[] {
 }
 
 export async function readAttachment(
-  team: AgentContext,
+  team: TeamContext,
   task: Task | undefined,
   path: string,
   range: LineRange,

@@ -15,10 +15,10 @@ import { consultSupervisor, type Judgement, judgeProposal } from "../gate/superv
 import type { Action, Preview } from "../gate/tables.ts";
 import { highestLevel, strictestVerdict } from "../gate/verdict.ts";
 import { audit } from "../runtime/audit.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { transaction } from "../runtime/context.ts";
 import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { validateInput } from "./catalog.ts";
-import type { AgentContext } from "./context.ts";
 import { previewOf } from "./propose.ts";
 import { toolOf } from "./run-action.ts";
 import { threadEndOf } from "./thread-end.ts";
@@ -37,7 +37,7 @@ function validateEdit(tool: Tool, stored: ActionInput, edited: ActionInput): Act
 }
 
 async function revise(
-  team: AgentContext,
+  team: TeamContext,
   editor: Actor,
   action: Action,
   edited: ActionInput,
@@ -70,7 +70,7 @@ export interface Edit {
 
 /** An edit is a new proposal, for the supervisor and the gate. It stays pending, and no approval carries over. */
 export async function editAction(
-  team: AgentContext,
+  team: TeamContext,
   actor: Actor,
   edit: { actionId: string; version: number; input: ActionInput },
 ): Promise<Edit> {

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
+import { OSKI } from "../core/actor.ts";
 import { moveAction } from "../gate/lifecycle.ts";
 import { type Action, actions } from "../gate/tables.ts";
-import { OSKI } from "../gate/verdict.ts";
 import type { TeamContext } from "../runtime/context.ts";
 
 export function pendingCalls({ db }: TeamContext, tool: string): Action[] {

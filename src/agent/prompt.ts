@@ -2,12 +2,12 @@ import { maskSecrets } from "../core/secrets.ts";
 import { quoted, tagged } from "../core/text.ts";
 import { describeTime } from "../core/time.ts";
 import { readBaseManual, renderRules } from "../features/rules/manual.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import type { Prompt, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";
 import { readThread, speakerOf } from "../slack/api/thread.ts";
 import { ATTACHMENT_PREFIX, attachmentsFor } from "./attachments.ts";
 import { definitionOf, offeredTools } from "./catalog.ts";
-import type { AgentContext } from "./context.ts";
 
 /** How the machinery works. A team's manual cannot replace this. */
 const GROUND_RULES = `## How you work
@@ -17,7 +17,7 @@ const GROUND_RULES = `## How you work
 - Make independent tool calls together. You have at most ten turns.`;
 
 /** Holds nothing that differs between tasks, so that they share one cached prefix. */
-export function buildPrompt(team: AgentContext): Prompt {
+export function buildPrompt(team: TeamContext): Prompt {
   const manual = readBaseManual(team);
   const rules = renderRules(team);
   const system = [manual.trim(), GROUND_RULES, rules && `## Rules that the team has taught you\n${rules}`];
@@ -28,7 +28,7 @@ export function buildPrompt(team: AgentContext): Prompt {
 }
 
 /** The first message: the clock, the speaker, the thread and the request. */
-export async function buildRequest(team: AgentContext, task: Task): Promise<string> {
+export async function buildRequest(team: TeamContext, task: Task): Promise<string> {
   const thread = await readThread(team, task);
   if (thread?.files.length)
     updateTask(team, task.id, { attachments: [...(task.attachments ?? []), ...thread.files] });

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { OSKI } from "../core/actor.ts";
 import type { ActionInput } from "../core/fields.ts";
 import { Refusal } from "../core/refusal.ts";
 import { stringifyMasked } from "../core/secrets.ts";
@@ -7,19 +8,18 @@ import { moveAction } from "../gate/lifecycle.ts";
 import { actionsOfTask, actionsShownIn } from "../gate/store.ts";
 import { fingerprintOf, submit } from "../gate/submit.ts";
 import type { Action, Preview } from "../gate/tables.ts";
-import { OSKI } from "../gate/verdict.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { getTask } from "../runtime/tasks.ts";
 import { isPrivateChannel } from "../slack/api/channels.ts";
 import { categoryOf } from "./catalog.ts";
-import type { AgentContext } from "./context.ts";
 import { endTask } from "./task-state.ts";
 import { threadEndOf } from "./thread-end.ts";
 import type { ActionTool } from "./tool.ts";
 import { type Origin, readContext } from "./tool-context.ts";
 
 export async function previewOf(
-  team: AgentContext,
+  team: TeamContext,
   tool: ActionTool<unknown>,
   input: ActionInput,
   origin: Origin,
@@ -32,7 +32,7 @@ export async function previewOf(
   return JSON.parse(stringifyMasked(preview, team.secrets));
 }
 
-function refuseRepeat(team: AgentContext, task: Task, isAlike: (other: Action) => boolean): void {
+function refuseRepeat(team: TeamContext, task: Task, isAlike: (other: Action) => boolean): void {
   const earlier = actionsOfTask(team, task.id).filter(isAlike);
   if (earlier.some(({ state }) => state === "rejected")) {
     throw new Refusal(
@@ -51,7 +51,7 @@ function refuseRepeat(team: AgentContext, task: Task, isAlike: (other: Action) =
   }
 }
 
-function replaceEarlierDrafts(team: AgentContext, task: Task, isAlike: (other: Action) => boolean): void {
+function replaceEarlierDrafts(team: TeamContext, task: Task, isAlike: (other: Action) => boolean): void {
   if (!task.replyChannel || !task.replyThreadTs) return;
   for (const other of actionsShownIn(team, task.replyChannel, task.replyThreadTs)) {
     if (other.state !== "pending" || other.taskId === task.id || !isAlike(other)) continue;
@@ -64,7 +64,7 @@ function replaceEarlierDrafts(team: AgentContext, task: Task, isAlike: (other: A
 
 /** Puts a tool call before the gate. `callKey` names the call, so that a restart finds the same action. */
 export async function propose(
-  team: AgentContext,
+  team: TeamContext,
   task: Task,
   call: { tool: ActionTool<unknown>; input: ActionInput; callKey: string },
   signal: AbortSignal,

@@ -1,16 +1,16 @@
 import { nextDayStart } from "../core/time.ts";
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { isWaitingForBudget, nextRetryAt, nextTask } from "../runtime/tasks.ts";
 import { startLiveReply } from "../slack/bot/live-reply.ts";
-import type { AgentContext } from "./context.ts";
 import { runTask } from "./run-task.ts";
 import type { Progress } from "./tool-calls.ts";
 
 const UNWATCHED: Progress = { addText() {}, showStep() {} };
 
 /** One task at a time, oldest first. */
-export function queueWork(team: AgentContext): WorkSource {
+export function queueWork(team: TeamContext): WorkSource {
   // The alarm asks and then begins, with nothing between.
   let task: Task | undefined;
   return oneAtATime(team, "queue", {

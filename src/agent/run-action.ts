@@ -1,4 +1,5 @@
 import type { Actor } from "../core/actor.ts";
+import { OSKI } from "../core/actor.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
@@ -8,12 +9,11 @@ import { applyReview, hasNotBegun, reviewAction } from "../gate/review.ts";
 import { getAction, updateAction, wasEdited } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
 import { observeAction } from "../gate/trust/changes.ts";
-import { OSKI } from "../gate/verdict.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { transaction } from "../runtime/context.ts";
 import type { Attempt } from "../runtime/jobs.ts";
 import { explainSlackError, refusalCodeOf } from "../slack/api/client.ts";
 import { categoryOf, findTool } from "./catalog.ts";
-import type { AgentContext } from "./context.ts";
 import { EffectGuard } from "./effect-guard.ts";
 import type { ActionContext, ActionTool } from "./tool.ts";
 import { actionContext, type Try } from "./tool-context.ts";
@@ -23,7 +23,7 @@ const RUN_TIMEOUT_MS = MINUTE_MS;
 /** After this long, an outage ends an action. What was approved then may not be wanted any more. */
 const RESUME_FOR_MS = HOUR_MS;
 
-export function toolOf(team: AgentContext, action: Action): ActionTool<unknown> {
+export function toolOf(team: TeamContext, action: Action): ActionTool<unknown> {
   const tool = findTool(team, action.tool ?? "");
   if (tool.scope === "read" || tool.scope === "relay" || categoryOf(tool) !== action.category)
     throw new Refusal("conflict", `${tool.name} has changed since this was proposed.`);
@@ -31,7 +31,7 @@ export function toolOf(team: AgentContext, action: Action): ActionTool<unknown> 
 }
 
 async function withContext<Result>(
-  team: AgentContext,
+  team: TeamContext,
   action: Action,
   run: Try,
   use: (tool: ActionTool<unknown>, context: ActionContext) => Result | Promise<Result>,
@@ -52,7 +52,7 @@ async function withContext<Result>(
 }
 
 function finish(
-  team: AgentContext,
+  team: TeamContext,
   action: Action,
   event: "succeed" | "fail" | "lose",
   output: unknown,
@@ -69,7 +69,7 @@ function finish(
   });
 }
 
-function isSafeToResume(team: AgentContext, action: Action): boolean {
+function isSafeToResume(team: TeamContext, action: Action): boolean {
   try {
     return toolOf(team, action).isSafeToResume === true;
   } catch {
@@ -78,7 +78,7 @@ function isSafeToResume(team: AgentContext, action: Action): boolean {
 }
 
 /** Ends a try whose effect the gate refused. A person's no is no setback for the category. */
-function withhold(team: AgentContext, action: Action, attempt: Attempt, guard: EffectGuard): void {
+function withhold(team: TeamContext, action: Action, attempt: Attempt, guard: EffectGuard): void {
   if (!guard.refusal) return;
   const { reason, preview } = guard.refusal;
   if (guard.hasActed || attempt.progress > 0) {
@@ -100,7 +100,7 @@ function withhold(team: AgentContext, action: Action, attempt: Attempt, guard: E
 
 /** Throws the error again if the action should have another try. */
 function retryOrFinish(
-  team: AgentContext,
+  team: TeamContext,
   action: Action,
   attempt: Attempt,
   guard: EffectGuard,
@@ -138,7 +138,7 @@ function retryOrFinish(
  * Runs exactly the stored input, at most once, and only while the gate still allows it. Throws only to
  * be tried again, for a tool that can resume.
  */
-export async function runAction(team: AgentContext, actionId: string, attempt: Attempt): Promise<void> {
+export async function runAction(team: TeamContext, actionId: string, attempt: Attempt): Promise<void> {
   const action = reviewAction(team, actionId);
   const canResume = isSafeToResume(team, action);
   if (action.state !== "released" && action.state !== "running") return;
@@ -166,7 +166,7 @@ export async function runAction(team: AgentContext, actionId: string, attempt: A
 }
 
 /** A tool's undo is safe to repeat, so a crash before it is recorded only needs another click. */
-export async function undoAction(team: AgentContext, actor: Actor, actionId: string): Promise<Action> {
+export async function undoAction(team: TeamContext, actor: Actor, actionId: string): Promise<Action> {
   const action = getAction(team, actionId);
   if (!action.canUndo || action.state !== "succeeded")
     throw new Refusal("conflict", `Action ${actionId} cannot be undone.`);

@@ -3,14 +3,14 @@ import { maskSecrets, stringifyMasked } from "../core/secrets.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import { withTimeout } from "../core/timeout.ts";
 import { audit } from "../runtime/audit.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { findTool, validateInput } from "./catalog.ts";
-import type { AgentContext } from "./context.ts";
 import { readContext } from "./tool-context.ts";
 import type { ToolRun } from "./tool-schemas.ts";
 
 /** Runs a read tool for a person, outside any task. What goes wrong in the tool is part of the answer. */
 export async function runReadTool(
-  team: AgentContext,
+  team: TeamContext,
   actor: string,
   name: string,
   given: unknown,

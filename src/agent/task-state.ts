@@ -1,10 +1,9 @@
-import { isPersonId } from "../core/actor.ts";
+import { isPersonId, OSKI } from "../core/actor.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { isOpenTask, isSettled } from "../core/states.ts";
 import { nextDayStart } from "../core/time.ts";
 import { reviewAction } from "../gate/review.ts";
 import { actionsOfTask } from "../gate/store.ts";
-import { OSKI } from "../gate/verdict.ts";
 import type { Nanos } from "../model/prices.ts";
 import { spendOfTask } from "../model/spend.ts";
 import { totalUsd } from "../model/spend-view.ts";

@@ -7,6 +7,7 @@ import { addRule, checkRule, renderRule } from "../features/rules/store.ts";
 import { addSchedule } from "../features/schedules/store.ts";
 import { displayName } from "../gate/decide.ts";
 import type { Action, Preview } from "../gate/tables.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import type { Attempt } from "../runtime/jobs.ts";
 import { claimOnce } from "../runtime/meta.ts";
 import { post } from "../runtime/outbox.ts";
@@ -17,9 +18,9 @@ import { postOnce } from "../slack/api/post.ts";
 import { sharedChannelNote, warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { FRESH } from "../slack/api/shared-channels.ts";
 import { mentionedIn } from "../slack/api/text.ts";
+import { workspaceOf } from "../workspace/team-workspace.ts";
 import type { VersionedReading } from "../workspace/workspace.ts";
 import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
-import { type AgentContext, workspaceOf } from "./context.ts";
 import type { EffectGuard } from "./effect-guard.ts";
 import { requireRead } from "./file-reads.ts";
 import { guardedFetch } from "./guarded-fetch.ts";
@@ -44,7 +45,7 @@ export interface Try {
   guard?: EffectGuard;
 }
 
-function secretsFor(team: AgentContext, tool: Tool): Record<string, string> {
+function secretsFor(team: TeamContext, tool: Tool): Record<string, string> {
   const entries = (tool.secrets ?? []).map((name): [string, string] => {
     const value: unknown = Reflect.get(team.env, name);
     if (typeof value !== "string" || !value)
@@ -76,7 +77,7 @@ function fetchFor(tool: Tool, signal: AbortSignal, beginEffect?: () => void): Re
 
 /** Scope is enforced here: this context has no way to write. */
 export function readContext(
-  team: AgentContext,
+  team: TeamContext,
   tool: Tool,
   { requesterId, taskId, editorId, preview, onRead }: Origin,
   signal: AbortSignal,
@@ -126,7 +127,7 @@ export function readContext(
 }
 
 export function actionContext(
-  team: AgentContext,
+  team: TeamContext,
   tool: Tool,
   action: Action,
   { attempt, guard }: Try,

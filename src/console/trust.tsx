@@ -1,9 +1,10 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
+import { OSKI } from "../core/actor.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { validate } from "../core/validate.ts";
 import { floorInput, versionOfTrust } from "../features/settings/schemas.ts";
-import { LEVELS, OSKI } from "../gate/verdict.ts";
+import { LEVELS } from "../gate/verdict.ts";
 import { ask } from "../http/context.ts";
 import type { OutputOf } from "../team/protocol.ts";
 import { TrustChart } from "./charts.tsx";

@@ -27,6 +27,9 @@ export type Actor = KeyActor | PersonActor;
 /** Who does something, as the Worker has authenticated them. A person's rights are looked up on each use. */
 export type Principal = KeyActor | { kind: "person"; id: string };
 
+/** Oski itself, as an actor on the record and as the caller of its own tools. Other callers are keys' names. */
+export const OSKI = "oski";
+
 /** Whoever holds OSKI_ADMIN_TOKEN. */
 export const OPERATOR: KeyActor = { kind: "key", id: "operator", name: "operator", scope: "admin" };
 

@@ -24,3 +24,6 @@ export function validate<Output>(schema: z.ZodType<Output>, input: unknown): Out
     throw new Refusal("invalid_input", describeIssues(parsed.error), { cause: parsed.error });
   return parsed.data;
 }
+
+export const noInput = z.strictObject({});
+export const numberInput = z.strictObject({ number: z.number().int() });

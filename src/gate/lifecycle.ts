@@ -1,3 +1,4 @@
+import { OSKI } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import { type ActionEvent, isSettled, nextActionState } from "../core/states.ts";
 import { DAY_MS } from "../core/time.ts";
@@ -9,7 +10,6 @@ import { findTask, NOT_WAITING, updateTask } from "../runtime/tasks.ts";
 import { hasSlack } from "../slack/api/client.ts";
 import { actionsOfTask, updateAction } from "./store.ts";
 import type { Action } from "./tables.ts";
-import { OSKI } from "./verdict.ts";
 
 const actionJob = (name: string) => jobKind<{ actionId: string }>(name);
 

@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { AgentContext } from "../agent/context.ts";
 import { editAction } from "../agent/edit-action.ts";
 import { undoAction } from "../agent/run-action.ts";
 import { type Access, type Actor, actorId, isAgent } from "../core/actor.ts";
 import { SECOND_MS } from "../core/time.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { type Operation, operation } from "../runtime/operation.ts";
 import { requireVisible, type Visibility } from "./access.ts";
 import { decide, expireIfDue, withdraw } from "./decide.ts";
@@ -20,7 +20,7 @@ export function onAction<Schema extends z.ZodType<{ actionId: string }>, Output>
   access: Access,
   input: Schema,
   run: (
-    team: AgentContext,
+    team: TeamContext,
     actor: Actor,
     input: z.output<Schema>,
     visibility: Visibility,

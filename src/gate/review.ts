@@ -1,5 +1,6 @@
 // An action that has not begun is judged again whenever the facts change, and before each effect.
 
+import { OSKI } from "../core/actor.ts";
 import { LIMITS } from "../core/limits.ts";
 import { isSettled, OPEN_ACTION_STATES } from "../core/states.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
@@ -10,7 +11,7 @@ import { actionIdsIn, cardsOf, getAction, updateAction } from "./store.ts";
 import type { Action } from "./tables.ts";
 import { type CategoryKey, getCategory } from "./trust/categories.ts";
 import { factsOf } from "./trust/facts.ts";
-import { type Fate, fateOf, OSKI, type Ruling, VERDICT_REASONS } from "./verdict.ts";
+import { type Fate, fateOf, type Ruling, VERDICT_REASONS } from "./verdict.ts";
 
 /** False while a try is under way, or may have landed. Such a run asks the gate itself, before each effect. */
 export function hasNotBegun({ state, awaitsRetry }: Action): boolean {

@@ -1,10 +1,10 @@
 import { and, desc, eq, inArray, sql } from "drizzle-orm";
+import { OSKI } from "../core/actor.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
 import { reviewOpen } from "./review.ts";
 import { actions, type Category } from "./tables.ts";
 import { listCategories, saveCategory } from "./trust/categories.ts";
 import { NO_RECORD, observeReversible, type TrackRecord } from "./trust/score.ts";
-import { OSKI } from "./verdict.ts";
 
 const GATE_SETTINGS_KEY = "gate-settings";
 /** Older outcomes have faded to under a thousandth. */

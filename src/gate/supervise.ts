@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { OSKI } from "../core/actor.ts";
 import { clip } from "../core/text.ts";
 import type { Spender } from "../model/budget.ts";
 import type { Charge } from "../model/ledger.ts";
@@ -11,7 +12,7 @@ import type { Action } from "./tables.ts";
 import { getCategory } from "./trust/categories.ts";
 import { factsOf } from "./trust/facts.ts";
 import { scoreOf } from "./trust/score.ts";
-import { judge, type Level, type Opinion, OSKI, opinionSchema } from "./verdict.ts";
+import { judge, type Level, type Opinion, opinionSchema } from "./verdict.ts";
 
 /** An action before the gate has ruled on it. */
 export type Proposal = Pick<

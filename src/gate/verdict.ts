@@ -6,9 +6,6 @@ export const VERDICTS = ["auto", "supervised", "escalate"] as const;
 export type Level = (typeof LEVELS)[number];
 export type Verdict = (typeof VERDICTS)[number];
 
-/** The caller whose categories are Oski's own tools. Every other caller is a key's name. */
-export const OSKI = "oski";
-
 export const opinionSchema = z.object({
   verdict: z.enum(VERDICTS),
   score: z.number().min(0).max(1),
@@ -121,3 +118,4 @@ export function fateOf(action: Ruling & { isCalledOff: boolean }, facts: Categor
   const ruling = judgeAgain(action, facts);
   return { kind: ruling.verdict === action.verdict ? "stay" : "hold", ruling };
 }
+export { OSKI } from "../core/actor.ts";

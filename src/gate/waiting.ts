@@ -1,11 +1,11 @@
 // The one answer to "what waits for this person". Slack, the console and REST all ask it, so they agree.
 import { and, asc, count, eq, gt, inArray, ne, or, type SQL, sql } from "drizzle-orm";
-import { type Actor, actorId, isAdmin, mayDecide } from "../core/actor.ts";
+import { type Actor, actorId, isAdmin, mayDecide, OSKI } from "../core/actor.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { canSeeChannel } from "./access.ts";
 import type { WaitingCounts } from "./describe-waiting.ts";
 import { type Action, actions } from "./tables.ts";
-import { OSKI, VERDICTS } from "./verdict.ts";
+import { VERDICTS } from "./verdict.ts";
 
 export interface Waiting extends WaitingCounts {
   /** One page of those that wait for the actor. */

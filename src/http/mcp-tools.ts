@@ -1,6 +1,7 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { noInput, statusView } from "../features/settings/schemas.ts";
+import { noInput } from "../core/validate.ts";
+import { statusView } from "../features/settings/schemas.ts";
 import * as api from "../gate/schemas.ts";
 import type { OperationName } from "../team/protocol.ts";
 

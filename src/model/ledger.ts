@@ -1,6 +1,6 @@
 import { eq, sql } from "drizzle-orm";
+import { OSKI } from "../core/actor.ts";
 import { localDay } from "../core/time.ts";
-import { OSKI } from "../gate/verdict.ts";
 import { audit } from "../runtime/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../runtime/context.ts";
 import { claimOnce } from "../runtime/meta.ts";

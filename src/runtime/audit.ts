@@ -1,8 +1,8 @@
 import { asc, lte, sql } from "drizzle-orm";
 import pLimit from "p-limit";
+import { OSKI } from "../core/actor.ts";
 import type { LogFields } from "../core/log.ts";
 import { stringifyMasked } from "../core/secrets.ts";
-import { OSKI } from "../gate/verdict.ts";
 import { type AuditEntry, CHAIN_START, type ChainHead, hashEntry } from "./audit-chain.ts";
 import { log, perTeam, type TeamContext, transaction } from "./context.ts";
 import type { auditLog } from "./d1.ts";

@@ -1,10 +1,10 @@
-import type { AgentContext } from "../agent/context.ts";
+import { OSKI } from "../core/actor.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { backoffMs, DAY_MS, SECOND_MS } from "../core/time.ts";
-import { OSKI } from "../gate/verdict.ts";
 import { explainSlackError, refusalCodeOf } from "../slack/api/client.ts";
 import type { WorkSource } from "./alarm.ts";
 import { audit } from "./audit.ts";
+import type { TeamContext } from "./context.ts";
 import { log, perTeam, transaction } from "./context.ts";
 import { type Attempt, finishJob, type JobKind, nextJobAt, takeDueJobs, updateJob } from "./jobs.ts";
 import type { Job } from "./tables/jobs.ts";
@@ -12,11 +12,11 @@ import type { Job } from "./tables/jobs.ts";
 export interface JobHandler<Payload = unknown> {
   kind: JobKind<Payload>;
   /** May be run again after a crash. What it stores after its last await is committed with the job's end. */
-  run(team: AgentContext, payload: Payload, attempt: Attempt): unknown;
+  run(team: TeamContext, payload: Payload, attempt: Attempt): unknown;
   /** Called once if the job is refused for good, or has failed for a day. */
-  giveUp?(team: AgentContext, payload: Payload, why: string): void;
+  giveUp?(team: TeamContext, payload: Payload, why: string): void;
   /** True if it must be tried for as long as an outage lasts. */
-  outlastsOutage?(team: AgentContext, payload: Payload): boolean;
+  outlastsOutage?(team: TeamContext, payload: Payload): boolean;
 }
 
 export function handler<Payload>(
@@ -35,7 +35,7 @@ const MAX_ATTEMPTS = 300;
 const lastTurns = perTeam(() => new Map<string, number>());
 
 /** Slack takes about one post a second in a channel. If all came back at once, all but one would be refused again. */
-function takeTurn(team: AgentContext, { lane }: Job, earliest: number): number {
+function takeTurn(team: TeamContext, { lane }: Job, earliest: number): number {
   const group = lane.replace(/:[^:]*$/, "");
   const turn = Math.max(earliest, (lastTurns(team).get(group) ?? 0) + SECOND_MS);
   lastTurns(team).set(group, turn);
@@ -43,7 +43,7 @@ function takeTurn(team: AgentContext, { lane }: Job, earliest: number): number {
 }
 
 async function runJob(
-  team: AgentContext,
+  team: TeamContext,
   job: Job,
   { run, giveUp, outlastsOutage }: JobHandler,
 ): Promise<void> {
@@ -83,7 +83,7 @@ async function runJob(
   }
 }
 
-export function jobWork(team: AgentContext, handlers: JobHandler[]): WorkSource {
+export function jobWork(team: TeamContext, handlers: JobHandler[]): WorkSource {
   const byKind = new Map(handlers.map((each) => [each.kind.name, each]));
   // A job that a newer release stored is kept for it.
   const unknown = handler({ name: "" }, () =>

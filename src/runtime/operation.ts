@@ -1,15 +1,15 @@
 import type { z } from "zod";
-import type { AgentContext } from "../agent/context.ts";
 import { type Access, type Actor, hasAccess, isAgent } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
 import { admitKey, requireLiveKey } from "../features/keys/live-keys.ts";
+import type { TeamContext } from "./context.ts";
 
 /** Something that can be asked of a team. Slack, the pages, REST, MCP and the CLI are views of these. */
 export interface Operation<Schema extends z.ZodType = z.ZodType, Output = unknown> {
   access: Access;
   input: Schema;
-  run(team: AgentContext, actor: Actor, input: z.output<Schema>): Output;
+  run(team: TeamContext, actor: Actor, input: z.output<Schema>): Output;
 }
 
 export function operation<Schema extends z.ZodType, Output>(
@@ -32,14 +32,14 @@ export function requireAccess(actor: Actor, { access }: Pick<Operation, "access"
   if (!hasAccess(actor, access)) throw new Refusal("forbidden", describeDenial(actor, access));
 }
 
-function checkAndRun(team: AgentContext, actor: Actor, operation: Operation, given: unknown): unknown {
+function checkAndRun(team: TeamContext, actor: Actor, operation: Operation, given: unknown): unknown {
   requireAccess(actor, operation);
   return operation.run(team, actor, validate(operation.input, given));
 }
 
 /** For a request from outside: its key must be live and within its rate, and its input is of no known type. */
 export async function performUnchecked(
-  team: AgentContext,
+  team: TeamContext,
   actor: Actor,
   operation: Operation,
   given: unknown,
@@ -53,7 +53,7 @@ export async function performUnchecked(
 
 /** Checks the actor and the input, then runs. There is no other way to an operation. */
 export const perform = checkAndRun as <Schema extends z.ZodType, Output>(
-  team: AgentContext,
+  team: TeamContext,
   actor: Actor,
   operation: Operation<Schema, Output>,
   input: z.input<Schema>,

@@ -1,10 +1,10 @@
-import type { AgentContext } from "../agent/context.ts";
 import { messageOf } from "../core/refusal.ts";
 import { isSuspended } from "../features/installs/install.ts";
 import { refreshBaseManual } from "../features/rules/manual.ts";
 import { watchD1, watchFailures, watchQueue } from "../features/upkeep/alerts.ts";
 import { pruneIfDue } from "../features/upkeep/prune.ts";
 import { flushAudit } from "../runtime/audit.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { log } from "../runtime/context.ts";
 import { handler, type JobHandler } from "../runtime/job-runner.ts";
 import { jobKind } from "../runtime/jobs.ts";
@@ -17,7 +17,7 @@ const reconcileJob = jobKind<Record<string, never>>("reconcile_files");
 export const upkeepHandlers: JobHandler[] = [handler(reconcileJob, startReconciling)];
 
 /** What the cron trigger does for one team. Each chore is bounded, and fails alone. */
-export async function upkeep(team: AgentContext): Promise<void> {
+export async function upkeep(team: TeamContext): Promise<void> {
   if (!isSuspended(team)) setMeta(team, "lastUpkeepAt", Date.now());
   const chores = isSuspended(team)
     ? { flushAudit, pruneIfDue }

@@ -1,7 +1,7 @@
-import type { AgentContext } from "../agent/context.ts";
 import { queueWork } from "../agent/queue.ts";
 import { runAction } from "../agent/run-action.ts";
 import { budgetDeadlineJob, enforceBudgetDeadline } from "../agent/task-state.ts";
+import { OSKI } from "../core/actor.ts";
 import { publishRules } from "../features/rules/manual.ts";
 import { publishRulesJob } from "../features/rules/store.ts";
 import { scheduledRunEnded, scheduleWork } from "../features/schedules/clock.ts";
@@ -9,9 +9,9 @@ import { expireIfDue } from "../gate/decide.ts";
 import { expireJob, planRecoveryJob, runActionJob } from "../gate/lifecycle.ts";
 import { planRecovery } from "../gate/recover.ts";
 import { getAction } from "../gate/store.ts";
-import { OSKI } from "../gate/verdict.ts";
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { flushAudit, oldestUnsentAt } from "../runtime/audit.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { handler, type JobHandler, jobWork } from "../runtime/job-runner.ts";
 import { answerHandlers } from "../slack/bot/answers.ts";
 import { cardHandlers } from "../slack/bot/cards.ts";
@@ -49,7 +49,7 @@ const HANDLERS: JobHandler[] = [
 ];
 
 /** Everything that the alarm serves. */
-export function workSourcesOf(team: AgentContext): WorkSource[] {
+export function workSourcesOf(team: TeamContext): WorkSource[] {
   const auditWork = oneAtATime(team, "audit", {
     nextAt: () => (oldestUnsentAt(team) ?? Infinity) + AUDIT_BATCH_MS,
     run: () => flushAudit(team),

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { workspaceOf } from "../agent/context.ts";
 import { type Actor, actorId, isAdmin } from "../core/actor.ts";
-import { noInput } from "../features/settings/schemas.ts";
+import { noInput } from "../core/validate.ts";
 import { audit } from "../runtime/audit.ts";
 import { operation } from "../runtime/operation.ts";
 import { listSyncRecords, saveSyncRecords, uploadsBeforeRecords } from "./history/sync-records.ts";
@@ -15,6 +14,7 @@ import { normalizeFolder, normalizePath } from "./paths.ts";
 import { startReconciling } from "./reindex.ts";
 import { listFilesInput, pathInput, searchInput } from "./schemas.ts";
 import type { Change } from "./store.ts";
+import { workspaceOf } from "./team-workspace.ts";
 
 const changeInput = pathInput.extend(changeQuery.shape);
 const putInput = changeInput.extend({

@@ -1,6 +1,6 @@
-import { workspaceOf } from "../agent/context.ts";
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { perTeam, type TeamContext } from "../runtime/context.ts";
+import { workspaceOf } from "./team-workspace.ts";
 
 const BEHIND_KEY = "index-is-behind";
 

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import type { Level, TrustView } from "../../client/types.ts";
-import { OPERATOR } from "../../core/actor.ts";
-import { OSKI } from "../../gate/verdict.ts";
+import { OPERATOR, OSKI } from "../../core/actor.ts";
 import { contextOf, note } from "../context.ts";
 import { parseLevel } from "../levels.ts";
 import { describeTrust } from "../views.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AgentContext } from "../../agent/context.ts";
+import { OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { extensionOperations } from "../../features/generated-tools/operations.ts";
 import { getGenerated } from "../../features/generated-tools/store.ts";
@@ -8,14 +8,14 @@ import { preferences, preferencesChange, versionOfTrust } from "../../features/s
 import { getCategory } from "../../gate/trust/categories.ts";
 import { viewTrust } from "../../gate/trust/changes.ts";
 import { trustOperations } from "../../gate/trust/operations.ts";
-import { OSKI } from "../../gate/verdict.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { type Operation, operation } from "../../runtime/operation.ts";
 
 /** The operation, for a page: it is refused unless its subject is still at the version that the page showed. */
 function asShown<Schema extends z.ZodType, Output>(
   { access, input, run }: Operation<Schema, Output>,
   subject: string,
-  versionOf: (team: AgentContext, input: z.output<Schema>) => string,
+  versionOf: (team: TeamContext, input: z.output<Schema>) => string,
 ): Operation<
   z.ZodType<{ version: string; input: z.output<Schema> }, { version: string; input: z.input<Schema> }>,
   Output
@@ -33,12 +33,12 @@ function asShown<Schema extends z.ZodType, Output>(
   });
 }
 
-function toolVersion(team: AgentContext, { name }: { name: string }): string {
+function toolVersion(team: TeamContext, { name }: { name: string }): string {
   return String(getGenerated(team, name).version);
 }
 
 function categoryVersion(
-  team: AgentContext,
+  team: TeamContext,
   { caller = OSKI, category }: { caller?: string; category: string },
 ): string {
   return versionOfTrust(viewTrust(team, getCategory(team, { caller, category })));

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { AgentContext } from "../../agent/context.ts";
 import { type Access, type Actor, actorId, isAdmin, mayDecide } from "../../core/actor.ts";
 import { workspaceName } from "../../features/installs/workspace-name.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { type Operation, operation } from "../../runtime/operation.ts";
 
 /** What every page needs to know of whoever reads it. */
@@ -19,7 +19,7 @@ export interface Viewer {
 export function pageOperation<Schema extends z.ZodType, Data extends object>(
   access: Access,
   input: Schema,
-  read: (team: AgentContext, actor: Actor, input: z.output<Schema>) => Data | Promise<Data>,
+  read: (team: TeamContext, actor: Actor, input: z.output<Schema>) => Data | Promise<Data>,
 ): Operation<Schema, Promise<Data & { viewer: Viewer }>> {
   return operation(access, input, async (team, actor, given) => ({
     ...(await read(team, actor, given)),

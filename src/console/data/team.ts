@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { workspaceOf } from "../../agent/context.ts";
 import { toolNameInput } from "../../agent/tool-schemas.ts";
 import { actorId, isAdmin, mayDecide } from "../../core/actor.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { addDays, localDay } from "../../core/time.ts";
+import { noInput } from "../../core/validate.ts";
 import { extensionOperations } from "../../features/generated-tools/operations.ts";
 import { keyOperations } from "../../features/keys/operations.ts";
 import { memoryOperations } from "../../features/rules/operations.ts";
@@ -11,7 +11,6 @@ import { listRules } from "../../features/rules/store.ts";
 import { scheduleOperations } from "../../features/schedules/operations.ts";
 import { findSchedule } from "../../features/schedules/store.ts";
 import { teamOperations } from "../../features/settings/operations.ts";
-import { noInput } from "../../features/settings/schemas.ts";
 import { displayName } from "../../gate/decide.ts";
 import { trustViewer } from "../../gate/trust/operations.ts";
 import { readBudget, spendBy, spendSince } from "../../model/spend.ts";
@@ -20,6 +19,7 @@ import { flushAudit } from "../../runtime/audit.ts";
 import { log } from "../../runtime/context.ts";
 import { getMeta } from "../../runtime/meta.ts";
 import { perform } from "../../runtime/operation.ts";
+import { workspaceOf } from "../../workspace/team-workspace.ts";
 import { pageOperation } from "./page.ts";
 import { categoriesFrom, readTrustHistories } from "./queries.ts";
 

@@ -1,11 +1,11 @@
 import { and, asc, eq, ne } from "drizzle-orm";
 import { withdrawCalls } from "../../agent/pending-calls.ts";
 import { SERVER_SEPARATOR, TOOL_LEVELS, type ToolLevel } from "../../agent/tool-schemas.ts";
+import { OSKI } from "../../core/actor.ts";
 import { sha256 } from "../../core/hash.ts";
 import { newId } from "../../core/ids.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { plural } from "../../core/text.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../../runtime/context.ts";
 import { tellAdminsOnce } from "../../runtime/outbox.ts";

@@ -1,21 +1,17 @@
-import type { AgentContext } from "../../agent/context.ts";
 import { pendingCalls } from "../../agent/pending-calls.ts";
 import type { ToolSource } from "../../agent/tool-schemas.ts";
+import { OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { withTimeout } from "../../core/timeout.ts";
 import { submit } from "../../gate/submit.ts";
 import type { Action } from "../../gate/tables.ts";
-import { OSKI } from "../../gate/verdict.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { reviewTool } from "./review.ts";
 import { CODEGEN_OFF, getGenerated, makeLive, REVIEW_TOOL, versionsOf } from "./store.ts";
 
 /** Puts a person's tool up for review. The same tool again gets the review that is waiting. */
-export async function submitTool(
-  team: AgentContext,
-  requesterId: string,
-  input: ToolSource,
-): Promise<Action> {
+export async function submitTool(team: TeamContext, requesterId: string, input: ToolSource): Promise<Action> {
   if (!team.settings.OSKI_ENABLE_CODEGEN) throw new Refusal("forbidden", CODEGEN_OFF);
   const preview = await withTimeout(MINUTE_MS, (signal) => reviewTool(team, input, signal));
   const waiting = pendingCalls(team, REVIEW_TOOL).find(
@@ -45,7 +41,7 @@ export async function submitTool(
 }
 
 /** Every earlier version has had its review, so going back to one needs none. It enables nothing. */
-export function rollBack(team: AgentContext, actor: string, name: string, to?: number): void {
+export function rollBack(team: TeamContext, actor: string, name: string, to?: number): void {
   const live = getGenerated(team, name);
   const version = versionsOf(team, name).find((each) => each.version === (to ?? live.version - 1));
   if (!version) throw new Refusal("conflict", `${name} has no ${to ? `version ${to}` : "earlier version"}.`);

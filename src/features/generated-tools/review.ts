@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { AgentContext } from "../../agent/context.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { SERVER_SEPARATOR, type ToolSource } from "../../agent/tool-schemas.ts";
+import { OSKI } from "../../core/actor.ts";
 import { diffOf } from "../../core/diff.ts";
 import { sha256 } from "../../core/hash.ts";
 import { Refusal } from "../../core/refusal.ts";
@@ -9,7 +9,7 @@ import { maskSecrets } from "../../core/secrets.ts";
 import { clip } from "../../core/text.ts";
 import { validate } from "../../core/validate.ts";
 import type { Action, Preview } from "../../gate/tables.ts";
-import { OSKI } from "../../gate/verdict.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { transaction } from "../../runtime/context.ts";
 import { compileTool } from "./sandbox/compile.ts";
 import { type ExampleResult, exampleSchema, runExamples } from "./sandbox/examples.ts";
@@ -33,7 +33,7 @@ const HIDDEN = /[^\P{Cc}\t\n]|[\u2028-\u202e\u2066-\u2069\u3164\uffa0\u{e0000}-\
 const MAX_EXAMPLE_BYTES = 64 * 1024;
 const examplesSchema = z.object({ examples: z.array(exampleSchema) });
 
-export function requireFreeName(team: AgentContext, name: string): void {
+export function requireFreeName(team: TeamContext, name: string): void {
   if (team.deployment.tools.some((tool) => tool.name.toLowerCase() === name))
     throw new Refusal("conflict", `The name ${name} belongs to a built-in tool.`);
   if (name.includes(SERVER_SEPARATOR))
@@ -42,7 +42,7 @@ export function requireFreeName(team: AgentContext, name: string): void {
 
 /** Compiles a tool and runs its examples. Throws a `Refusal` that tells the author what to change. */
 export async function checkTool(
-  team: AgentContext,
+  team: TeamContext,
   { source, ...given }: ToolSource,
   signal: AbortSignal,
 ): Promise<{ manifest: Manifest; results: ExampleResult[] }> {
@@ -72,7 +72,7 @@ export async function checkTool(
   });
 }
 
-function describeRequests(team: AgentContext, manifest: Manifest): string[] {
+function describeRequests(team: TeamContext, manifest: Manifest): string[] {
   const level = levelOf(manifest);
   const known = secretNames(team);
   return [
@@ -94,11 +94,7 @@ function describeExample({ example, actual, requests }: ExampleResult, index: nu
   return `Example ${index + 1} passed: ${input} gave ${output}${requests.map((request) => `; ${request}`).join("")}`;
 }
 
-export async function reviewTool(
-  team: AgentContext,
-  tool: ToolSource,
-  signal: AbortSignal,
-): Promise<Preview> {
+export async function reviewTool(team: TeamContext, tool: ToolSource, signal: AbortSignal): Promise<Preview> {
   const { manifest, results } = await checkTool(team, tool, signal);
   const { name } = manifest;
   const hash = sha256(tool.source);
@@ -122,7 +118,7 @@ export async function reviewTool(
 
 /** Makes a reviewed tool live, from the action's own copy of the source. Safe to repeat. */
 export async function installTool(
-  team: AgentContext,
+  team: TeamContext,
   action: Action,
   { source }: ToolSource,
   beforeWriting: () => void,

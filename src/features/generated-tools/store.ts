@@ -1,9 +1,9 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import { pendingCalls, withdrawCalls } from "../../agent/pending-calls.ts";
+import { OSKI } from "../../core/actor.ts";
 import { sha256 } from "../../core/hash.ts";
 import { newId } from "../../core/ids.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { bucketKey, perTeam, type TeamContext, transaction } from "../../runtime/context.ts";
 import { tellAdminsOnce } from "../../runtime/outbox.ts";

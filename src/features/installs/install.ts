@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
+import { OSKI } from "../../core/actor.ts";
 import { HOME_TEAM } from "../../core/ids.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { unseal } from "../../core/sealed.ts";
 import { SECOND_MS } from "../../core/time.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { log, perTeam, type TeamContext } from "../../runtime/context.ts";
 import { post } from "../../runtime/outbox.ts";

@@ -1,10 +1,9 @@
 import pLimit from "p-limit";
-import type { AgentContext } from "../../agent/context.ts";
+import { OSKI } from "../../core/actor.ts";
 import { md5, md5Of } from "../../core/hash.ts";
 import { HOME_TEAM } from "../../core/ids.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { bucketKey, perTeam, type TeamContext } from "../../runtime/context.ts";
 import type { FileChange } from "../../workspace/history/schemas.ts";
@@ -20,7 +19,7 @@ const COPY_KEY = "base-manual";
 
 const inTurn = perTeam(() => pLimit(1));
 
-export function readBaseManual(team: AgentContext): string {
+export function readBaseManual(team: TeamContext): string {
   const { instructions, sharedInstructions = STOCK_MANUAL } = team.deployment;
   return team.storage.kv.get<string>(COPY_KEY) ?? (team.id === HOME_TEAM ? instructions : sharedInstructions);
 }

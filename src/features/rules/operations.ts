@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { actorId } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { noInput, numberInput } from "../../core/validate.ts";
 import { requireReviewer } from "../../gate/outcome.ts";
 import { operation } from "../../runtime/operation.ts";
 import { getRemoved } from "../../runtime/removed.ts";
 import type { LearnedRule } from "../../runtime/tables/team.ts";
-import { noInput, numberInput, type RuleView } from "../settings/schemas.ts";
+import type { RuleView } from "../settings/schemas.ts";
 import { readBaseManual, writeBaseManual } from "./manual.ts";
 import { addRule, forgetRule, listRules, restoreRule } from "./store.ts";
 

@@ -1,8 +1,8 @@
 import { answerJob, endTask, scheduledRunEndedJob } from "../../agent/task-state.ts";
+import { OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { isOpenTask } from "../../core/states.ts";
 import { MINUTE_MS } from "../../core/time.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { oneAtATime, type WorkSource } from "../../runtime/alarm.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";

@@ -1,10 +1,9 @@
 import { eq } from "drizzle-orm";
 import { endTask, suspendTask } from "../../agent/task-state.ts";
-import { isPersonId } from "../../core/actor.ts";
+import { isPersonId, OSKI } from "../../core/actor.ts";
 import { oneLine } from "../../core/text.ts";
 import { backoffMs, HOUR_MS, SECOND_MS } from "../../core/time.ts";
 import { actions } from "../../gate/tables.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { post, tellAdminsOnce } from "../../runtime/outbox.ts";

@@ -1,6 +1,6 @@
 import { asc, eq, lte, min } from "drizzle-orm";
+import { OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../../runtime/context.ts";
 import { takeRemoved } from "../../runtime/removed.ts";

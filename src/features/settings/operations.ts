@@ -1,5 +1,5 @@
-import type { AgentContext } from "../../agent/context.ts";
 import type { Actor } from "../../core/actor.ts";
+import { noInput } from "../../core/validate.ts";
 import { callerFilter } from "../../gate/operations.ts";
 import { listActions } from "../../gate/store.ts";
 import { rolesOf } from "../../gate/supervise.ts";
@@ -13,12 +13,12 @@ import { operation, perform } from "../../runtime/operation.ts";
 import { queueDepth } from "../../runtime/tasks.ts";
 import { openAuditLog, verifyAudit } from "../audit/check.ts";
 import { changeSettings } from "./change.ts";
-import { noInput, type Preferences, preferencesChange, type StatusView } from "./schemas.ts";
+import { type Preferences, preferencesChange, type StatusView } from "./schemas.ts";
 
 const RECENT_ACTIONS = 10;
 
 /** Counts and sums only, so it is safe to say in any channel. */
-export function summarize(team: AgentContext, actor: Actor): Omit<StatusView, "recent" | "pendingCount"> {
+export function summarize(team: TeamContext, actor: Actor): Omit<StatusView, "recent" | "pendingCount"> {
   return {
     ...perform(team, actor, trustOperations.listTrust, {}),
     queue: { depth: queueDepth(team) },

@@ -4,8 +4,6 @@ import { actionView, categorySchema } from "../../gate/schemas.ts";
 import { LEVELS } from "../../gate/verdict.ts";
 import { spendView } from "../../model/spend-view.ts";
 
-export const noInput = z.strictObject({});
-
 export const trustView = z.object({
   caller: z.string(),
   category: z.string(),
@@ -80,8 +78,6 @@ export const scheduleView = z.object({
     .describe("Its runs are skipped, since its channel has become shared with another organisation"),
 });
 
-export const numberInput = z.strictObject({ number: z.number().int() });
-
 /** What a team's admins may set for themselves. Null goes back to the deployment's setting. */
 export const preferences = z.strictObject({
   channel: channelIdSchema.nullish(),
@@ -117,3 +113,4 @@ export type ScheduleView = z.output<typeof scheduleView>;
 export type Preferences = z.output<typeof preferences>;
 export type PreferencesChange = z.output<typeof preferencesChange>;
 export type AuditCheck = z.output<typeof auditCheck>;
+export { noInput } from "../../core/validate.ts";

@@ -1,6 +1,6 @@
 import { eq, sum } from "drizzle-orm";
+import { OSKI } from "../../core/actor.ts";
 import { localDay, SECOND_MS } from "../../core/time.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { BUDGET_DAY_KEY } from "../../model/budget-day.ts";
 import { spend } from "../../model/tables.ts";
 import { audit } from "../../runtime/audit.ts";

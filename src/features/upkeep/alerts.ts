@@ -1,8 +1,8 @@
 import { and, desc, eq, gt, max } from "drizzle-orm";
+import { OSKI } from "../../core/actor.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { plural } from "../../core/text.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { audit, flushAudit, oldestUnsentAt } from "../../runtime/audit.ts";
 import { log, type TeamContext } from "../../runtime/context.ts";
 import { claimOnce } from "../../runtime/meta.ts";

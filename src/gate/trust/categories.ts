@@ -1,7 +1,8 @@
 import { and, asc, eq, sql } from "drizzle-orm";
+import { OSKI } from "../../core/actor.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
 import { type Category, categories } from "../tables.ts";
-import { normalizeCategory, OSKI } from "../verdict.ts";
+import { normalizeCategory } from "../verdict.ts";
 import { NO_RECORD } from "./score.ts";
 
 export type CategoryKey = Pick<Category, "caller" | "category">;

@@ -1,4 +1,4 @@
-import { type Actor, actorId } from "../../core/actor.ts";
+import { type Actor, actorId, OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { TrustView } from "../../features/settings/schemas.ts";
 import { audit } from "../../runtime/audit.ts";
@@ -9,7 +9,7 @@ import { nameCategory } from "../../slack/bot/reports.ts";
 import { reviewOpen, reviewReleased } from "../review.ts";
 import type { OutcomeView } from "../schemas.ts";
 import type { Action, Category } from "../tables.ts";
-import { highestLevel, judgeAtBest, type Level, OSKI } from "../verdict.ts";
+import { highestLevel, judgeAtBest, type Level } from "../verdict.ts";
 import {
   type CategoryKey,
   findCategory,

@@ -1,16 +1,17 @@
-import type { AgentContext } from "../../agent/context.ts";
 import { listTools } from "../../agent/tool-list.ts";
+import { OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { categoryInput, floorInput, noInput, type TrustView } from "../../features/settings/schemas.ts";
+import { noInput } from "../../core/validate.ts";
+import { categoryInput, floorInput, type TrustView } from "../../features/settings/schemas.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { operation } from "../../runtime/operation.ts";
 import { callerFilter } from "../operations.ts";
 import type { Category } from "../tables.ts";
-import { OSKI } from "../verdict.ts";
 import { type CategoryKey, listCategories } from "./categories.ts";
 import { grant, revoke, setFloor, setPaused, viewTrust } from "./changes.ts";
 
 /** Every caller that has a category of this name. */
-export function callersOf(team: AgentContext, category: string): string[] {
+export function callersOf(team: TeamContext, category: string): string[] {
   const callers = listCategories(team).flatMap((known) =>
     known.category === category ? [known.caller] : [],
   );
@@ -19,7 +20,7 @@ export function callersOf(team: AgentContext, category: string): string[] {
 }
 
 /** A tool's own level counts whatever the floor is, also before its first action has raised that. */
-export function trustViewer(team: AgentContext): (record: Category) => TrustView {
+export function trustViewer(team: TeamContext): (record: Category) => TrustView {
   let tools: ReturnType<typeof listTools> | undefined;
   return (record) => {
     if (record.caller !== OSKI) return viewTrust(team, record);
@@ -36,7 +37,7 @@ const HOW_TO_NAME = "(`CATEGORY for NAME` in Slack, `--caller NAME` in the CLI)"
 
 /** Trust belongs to one caller's category, so a name alone must not be able to mean two. */
 function resolve(
-  team: AgentContext,
+  team: TeamContext,
   { category, caller }: { category: string; caller?: string },
 ): CategoryKey {
   if (caller) return { caller, category };

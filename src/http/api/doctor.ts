@@ -1,5 +1,5 @@
+import { noInput } from "../../core/validate.ts";
 import { doctorView } from "../../features/doctor/schemas.ts";
-import { noInput } from "../../features/settings/schemas.ts";
 import { type Route, route } from "./route.ts";
 
 export const doctorRoutes: Route[] = [

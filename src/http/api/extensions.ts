@@ -1,6 +1,6 @@
 import { z } from "zod";
 import * as api from "../../agent/tool-schemas.ts";
-import { noInput } from "../../features/settings/schemas.ts";
+import { noInput } from "../../core/validate.ts";
 import { type Route, route } from "./route.ts";
 
 const { toolNameInput, toolView, secretNameInput, connectionNameInput, connectionView } = api;

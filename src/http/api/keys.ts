@@ -1,5 +1,5 @@
+import { noInput } from "../../core/validate.ts";
 import { createdKey, createKeyInput, keyIdInput, keyList, keyView } from "../../features/keys/schemas.ts";
-import { noInput } from "../../features/settings/schemas.ts";
 import { type Route, route } from "./route.ts";
 
 export const keyRoutes: Route[] = [

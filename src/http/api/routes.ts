@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as tasks from "../../agent/schemas.ts";
+import { noInput, numberInput } from "../../core/validate.ts";
 import * as team from "../../features/settings/schemas.ts";
 import * as actions from "../../gate/schemas.ts";
 import * as files from "../../workspace/schemas.ts";
@@ -10,7 +11,7 @@ import { keyRoutes } from "./keys.ts";
 import { type Route, route } from "./route.ts";
 
 const { actionView, actionIdInput } = actions;
-const { noInput } = team;
+
 const wait = { query: { wait: "timeoutSeconds" } };
 const paused = z.object({ paused: z.boolean() });
 
@@ -45,11 +46,11 @@ export const ROUTES: Route[] = [
   route("POST /search/reindex", "reindex", "Rebuild the search index from R2", noInput, z.object({ started: z.boolean() })),
 
   route("GET /rules", "listRules", "The learned rules", noInput, z.object({ rules: z.array(team.ruleView) })),
-  route("DELETE /rules/:number", "forgetRule", "Forget a rule", team.numberInput, team.ruleView),
-  route("POST /rules/:number/restore", "restoreRule", "Bring back a forgotten rule", team.numberInput, team.ruleView),
+  route("DELETE /rules/:number", "forgetRule", "Forget a rule", numberInput, team.ruleView),
+  route("POST /rules/:number/restore", "restoreRule", "Bring back a forgotten rule", numberInput, team.ruleView),
   route("GET /schedules", "listSchedules", "The schedules", noInput, z.object({ schedules: z.array(team.scheduleView) })),
-  route("DELETE /schedules/:number", "unschedule", "Remove a schedule", team.numberInput, team.numberInput),
-  route("POST /schedules/:number/restore", "restoreSchedule", "Bring back a removed schedule", team.numberInput, team.scheduleView),
+  route("DELETE /schedules/:number", "unschedule", "Remove a schedule", numberInput, numberInput),
+  route("POST /schedules/:number/restore", "restoreSchedule", "Bring back a removed schedule", numberInput, team.scheduleView),
   route("GET /settings", "getSettings", "The team's own settings, as they apply", noInput, team.preferences),
   route("PATCH /settings", "changeSettings", "Change the team's own settings", team.preferencesChange, team.preferences),
   route("GET /audit/verify", "verifyAudit", "Check the audit log's hash chain", noInput, team.auditCheck),

@@ -1,4 +1,3 @@
-import type { AgentContext } from "../../agent/context.ts";
 import { stopTask } from "../../agent/operations.ts";
 import { endTask } from "../../agent/task-state.ts";
 import { maskSecrets } from "../../core/secrets.ts";
@@ -67,7 +66,7 @@ export function receive(team: TeamContext, event: SlackEvent): void {
 }
 
 /** For a message that `receive` did not claim. The job's progress says that the claim is its own, for a retry. */
-async function claimAndServe(team: AgentContext, message: IncomingMessage, attempt: Attempt): Promise<void> {
+async function claimAndServe(team: TeamContext, message: IncomingMessage, attempt: Attempt): Promise<void> {
   if (attempt.progress === 0 && !claimOnce(team, keyOf(message))) return;
   attempt.saveProgress(1);
   await serve(team, message);
@@ -87,7 +86,7 @@ function remember(team: TeamContext, message: IncomingMessage): void {
 }
 
 /** An edit changes a request that has not begun. It never starts a second run. */
-async function applyEdit(team: AgentContext, message: IncomingMessage, attempt: Attempt): Promise<void> {
+async function applyEdit(team: TeamContext, message: IncomingMessage, attempt: Attempt): Promise<void> {
   remember(team, message);
   const task = findTaskByRequest(team, keyOf(message));
   if (!task) {
@@ -104,7 +103,7 @@ async function applyEdit(team: AgentContext, message: IncomingMessage, attempt: 
   });
 }
 
-async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attempt): Promise<void> {
+async function applyEvent(team: TeamContext, event: SlackEvent, attempt: Attempt): Promise<void> {
   const cardLane = attempt.progress === 0 && cardLaneOf(team, event);
   if (cardLane) return addJob(team, setAsideJob, event, { lane: cardLane });
   switch (event.type) {
@@ -134,7 +133,7 @@ async function applyEvent(team: AgentContext, event: SlackEvent, attempt: Attemp
 }
 
 /** If Slack fails a lookup, that person's events wait in a lane of their own, and everyone else's go on. */
-async function applyOrSetAside(team: AgentContext, event: SlackEvent, attempt: Attempt): Promise<void> {
+async function applyOrSetAside(team: TeamContext, event: SlackEvent, attempt: Attempt): Promise<void> {
   const lane = laneAside("message" in event ? event.message.author : event.userId);
   try {
     const isUrgent =

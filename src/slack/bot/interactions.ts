@@ -1,4 +1,3 @@
-import type { AgentContext } from "../../agent/context.ts";
 import type { PersonActor } from "../../core/actor.ts";
 import { withFields } from "../../core/fields.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
@@ -9,6 +8,7 @@ import { requireDecidable } from "../../gate/decide.ts";
 import { getAction } from "../../gate/store.ts";
 import type { Action } from "../../gate/tables.ts";
 import { approvalPath } from "../../gate/view.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { log } from "../../runtime/context.ts";
 import { perform } from "../../runtime/operation.ts";
 import { type Notice, post, whisper } from "../../runtime/outbox.ts";
@@ -32,7 +32,7 @@ type Of<Type extends Interaction["type"]> = Extract<Interaction, { type: Type }>
 const MODAL_WAIT_MS = 2500;
 
 interface Click {
-  team: AgentContext;
+  team: TeamContext;
   actor: PersonActor;
   value: string;
   triggerId: string;
@@ -86,14 +86,14 @@ const BUTTONS = new Map<string, (click: Click) => unknown>(
   } satisfies Record<string, (click: Click) => unknown>),
 );
 
-function explain(team: AgentContext, error: unknown): string {
+function explain(team: TeamContext, error: unknown): string {
   if (error instanceof Refusal) return error.message;
   log(team, "interaction.failed", { error: messageOf(error) });
   return "That did not go through. Please try again.";
 }
 
 async function onClick(
-  team: AgentContext,
+  team: TeamContext,
   { userId, buttonId, value, triggerId, place }: Of<"click">,
 ): Promise<InteractionReply> {
   const press = BUTTONS.get(buttonId);
@@ -119,7 +119,7 @@ const showInModal = (text: string): InteractionReply => ({
 });
 
 async function onSubmit(
-  team: AgentContext,
+  team: TeamContext,
   { userId, formId, value, fields }: Of<"submit">,
 ): Promise<InteractionReply> {
   if (formId !== "edit" && formId !== "reject") return null;
@@ -158,7 +158,7 @@ async function onSubmit(
 
 /** Slack waits three seconds for a modal, and gating an edit again can take longer. */
 async function inTime(
-  team: AgentContext,
+  team: TeamContext,
   userId: string,
   work: Promise<InteractionReply>,
 ): Promise<InteractionReply> {
@@ -176,7 +176,7 @@ async function inTime(
 
 /** A slash command is private, and has no message to thread under, so a task is answered by direct message. */
 async function answerSlash(
-  team: AgentContext,
+  team: TeamContext,
   { userId, channel, text, triggerId }: Of<"slash">,
 ): Promise<Notice> {
   const command = parseCommand(text);
@@ -200,7 +200,7 @@ async function answerSlash(
   return { text: `On it, as \`${task.id}\`. I will answer by direct message.` };
 }
 
-async function onSlash(team: AgentContext, slash: Of<"slash">): Promise<InteractionReply> {
+async function onSlash(team: TeamContext, slash: Of<"slash">): Promise<InteractionReply> {
   const notice = await answerSlash(team, slash).catch((error: unknown) => ({ text: explain(team, error) }));
   if (notice.text.length <= PART_LENGTH) return { response_type: "ephemeral", ...sectionMessage(notice) };
   whisper(team, { channel: slash.channel }, slash.userId, notice.text);
@@ -208,7 +208,7 @@ async function onSlash(team: AgentContext, slash: Of<"slash">): Promise<Interact
 }
 
 /** Done before Slack is answered, so whatever Slack hears of has been stored. */
-export function interact(team: AgentContext, interaction: Interaction): Promise<InteractionReply> {
+export function interact(team: TeamContext, interaction: Interaction): Promise<InteractionReply> {
   switch (interaction.type) {
     case "click":
       return onClick(team, interaction);

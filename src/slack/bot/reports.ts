@@ -1,8 +1,8 @@
+import { OSKI } from "../../core/actor.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import type { RuleView, ScheduleView, StatusView, TrustView } from "../../features/settings/schemas.ts";
 import { describeWaiting, type WaitingCounts } from "../../gate/describe-waiting.ts";
 import type { ActionView } from "../../gate/schemas.ts";
-import { OSKI } from "../../gate/verdict.ts";
 import { formatUsd } from "../../model/prices.ts";
 import { formatSpend } from "../../model/spend-view.ts";
 

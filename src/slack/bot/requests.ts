@@ -1,4 +1,3 @@
-import type { AgentContext } from "../../agent/context.ts";
 import type { PersonActor } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { isOpenTask } from "../../core/states.ts";
@@ -104,7 +103,7 @@ export function startAtOnce(team: TeamContext, message: IncomingMessage): boolea
 }
 
 /** Answers a command, or queues a task. The message has been claimed. */
-export async function serve(team: AgentContext, message: IncomingMessage): Promise<void> {
+export async function serve(team: TeamContext, message: IncomingMessage): Promise<void> {
   const { channel, threadTs, author, text } = message;
   const place = { channel, threadTs };
   const command =

@@ -1,11 +1,11 @@
-import type { AgentContext } from "../../agent/context.ts";
 import type { PersonActor } from "../../core/actor.ts";
 import { actionsShownIn } from "../../gate/store.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import type { Notice, Place } from "../../runtime/outbox.ts";
 
 /** Who said a command, and where. `threadTs` is set only inside a thread. */
 export interface Speaker {
-  team: AgentContext;
+  team: TeamContext;
   actor: PersonActor;
   place: Place;
   /** The message's Slack timestamp. A slash command has none. */

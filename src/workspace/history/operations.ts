@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { workspaceOf } from "../../agent/context.ts";
 import { actorId } from "../../core/actor.ts";
 import { writeBaseManual } from "../../features/rules/manual.ts";
 import { audit } from "../../runtime/audit.ts";
 import { operation } from "../../runtime/operation.ts";
 import { normalizeFolder } from "../paths.ts";
+import { workspaceOf } from "../team-workspace.ts";
 import { fileHistoryInput, historyPageInput, type keptVersion, versionInput } from "./schemas.ts";
 import type { KeptVersion } from "./tables.ts";
 import { listVersions, openFileVersion, openManualVersion } from "./versions.ts";

@@ -1,6 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { workspaceOf } from "../../../src/agent/context.ts";
 import { propose } from "../../../src/agent/propose.ts";
 import { runAction } from "../../../src/agent/run-action.ts";
 import { endTask } from "../../../src/agent/task-state.ts";
@@ -15,6 +14,7 @@ import { getCategory } from "../../../src/gate/trust/categories.ts";
 import { grant, setPaused } from "../../../src/gate/trust/changes.ts";
 import { createTask } from "../../../src/runtime/tasks.ts";
 import { slackOf } from "../../../src/slack/api/client.ts";
+import { workspaceOf } from "../../../src/workspace/team-workspace.ts";
 import { inTeam } from "./setup.ts";
 
 vi.mock("../../../src/model/supervisor.ts", () => ({

@@ -1,6 +1,5 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { workspaceOf } from "../../../agent/context.ts";
 import { type Actor, actorId, OPERATOR } from "../../../core/actor.ts";
 import { sha256 } from "../../../core/hash.ts";
 import { Refusal } from "../../../core/refusal.ts";
@@ -11,6 +10,7 @@ import { setMeta } from "../../../runtime/meta.ts";
 import { requireQuota } from "../../../runtime/quota.ts";
 import { applySettings } from "../../../runtime/settings.ts";
 import { startReconciling } from "../../../workspace/reindex.ts";
+import { workspaceOf } from "../../../workspace/team-workspace.ts";
 import { refreshBaseManual } from "../../rules/manual.ts";
 import { queryD1, queryObject } from "../list-tables.ts";
 import type { ImportReply } from "../schemas.ts";

@@ -1,9 +1,9 @@
 // The team that was exported may have gone on. So work that needs no one's leave is not taken up again,
 // and what waits for a person still waits. Nothing here posts to Slack.
 import { inArray } from "drizzle-orm";
+import { OSKI } from "../../../core/actor.ts";
 import { OPEN_ACTION_STATES, OPEN_TASK_STATES } from "../../../core/states.ts";
 import { actionIdsIn, actionsOfTask, getAction, updateAction } from "../../../gate/store.ts";
-import { OSKI } from "../../../gate/verdict.ts";
 import { audit } from "../../../runtime/audit.ts";
 import type { TeamContext } from "../../../runtime/context.ts";
 import { clearLane } from "../../../runtime/jobs.ts";
