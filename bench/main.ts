@@ -9,6 +9,7 @@ import { input } from "./input.ts";
 import { mention } from "./mention.ts";
 import { profile } from "./profile.ts";
 import { search } from "./search.ts";
+import { startup } from "./startup.ts";
 import { submit } from "./submit.ts";
 import { Bench, type Benchmark } from "./support/bench.ts";
 import { type Figure, tableOf } from "./support/figures.ts";
@@ -16,6 +17,7 @@ import { teams } from "./teams.ts";
 import { usage } from "./usage.ts";
 
 const BENCHMARKS: Record<string, Benchmark> = {
+  startup,
   mention,
   "first-words": firstWords,
   submit,
@@ -34,6 +36,7 @@ const command = new Command("npm run bench --")
   .description("Measures Oski on workerd, against the stand-ins, and prints a Markdown table.")
   .addArgument(new Argument("[names...]", "the benchmarks to run").choices(Object.keys(ALL)))
   .option("--quick", "small sizes: shows that each benchmark works, and its timings mean little")
+  .option("--baseline <checkout>", "another version of Oski, after npm ci, for startup to compare with")
   .parse();
 const names = command.args.length > 0 ? command.args : Object.keys(BENCHMARKS);
 const isQuick = Boolean(command.opts().quick);
@@ -41,7 +44,7 @@ const isQuick = Boolean(command.opts().quick);
 const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
 const load = `load ${loadavg()[0]?.toFixed(1)} at the start`;
 const scratch = await mkdtemp(path.join(tmpdir(), "oski-bench-"));
-const bench = new Bench(scratch, isQuick);
+const bench = new Bench(scratch, isQuick, command.opts().baseline);
 const figures: Figure[] = [];
 
 for (const name of names) {

@@ -8,7 +8,7 @@ execFileSync("node_modules/.bin/tsc", ["--project", "tsconfig.build.json"], { st
 for (const folder of ["src", "migrations"]) {
   cpSync(folder, `dist/${folder}`, { recursive: true, filter: (file) => !/(?<!\.d)\.tsx?$/.test(file) });
 }
-for (const source of ["examples/workspace", "examples/tools", "instructions.md"]) {
+for (const source of ["examples/workspace", "examples/tools", "instructions.md", "wrangler.toml"]) {
   cpSync(source, `dist/${source}`, { recursive: true });
 }
 
@@ -20,4 +20,3 @@ for (const file of globSync("dist/examples/tools/*.ts")) {
 
 const { version, type } = JSON.parse(readFileSync("package.json", "utf8"));
 writeFileSync("dist/package.json", JSON.stringify({ version, type }));
-writeFileSync("dist/wrangler.toml", readFileSync("wrangler.toml", "utf8").replace("index.ts", "index.js"));

@@ -17,7 +17,7 @@ const ENTRIES = {
   counted: "bench/workers/counted.ts",
 };
 
-export type WorkerName = keyof typeof ENTRIES;
+export type WorkerName = keyof typeof ENTRIES | "baseline";
 export type Benchmark = (bench: Bench) => Promise<Figure[]>;
 
 export const run = promisify(execFile);
@@ -33,12 +33,15 @@ async function installPeer(): Promise<void> {
 export class Bench {
   /** Markdown that is printed below the table. */
   readonly notes: string[] = [];
+  /** The folder of another checkout, to compare with. It is built by its own wrangler.toml. */
+  readonly baseline: string | undefined;
   readonly #scratch: string;
   readonly #isQuick: boolean;
   readonly #bundles = new Map<WorkerName, Promise<Bundle>>();
   readonly #cleanUps: (() => Promise<unknown>)[] = [];
 
-  constructor(scratch: string, isQuick: boolean) {
+  constructor(scratch: string, isQuick: boolean, baseline?: string) {
+    this.baseline = baseline;
     this.#scratch = scratch;
     this.#isQuick = isQuick;
   }
@@ -58,11 +61,13 @@ export class Bench {
   }
 
   async #build(name: WorkerName): Promise<Bundle> {
+    const outDir = await this.newFolder();
+    if (name === "baseline") return bundleWorker({ config: `${this.baseline}/wrangler.toml`, outDir });
     if (name === "agents") await installPeer();
     return bundleWorker({
       config: path.join(PACKAGE_ROOT, "wrangler.toml"),
       entry: path.join(PACKAGE_ROOT, ENTRIES[name]),
-      outDir: await this.newFolder(),
+      outDir,
     });
   }
 

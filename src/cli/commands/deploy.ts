@@ -72,6 +72,15 @@ export function register(program: Command): void {
     );
 
   program
+    .command("build")
+    .description("build the Worker in this folder (wrangler.toml runs this before every start and deploy)")
+    .action(async () => {
+      const { buildProject } = await import("../deploy/build.ts");
+      const main = await buildProject(process.cwd());
+      show({ main }, `Built ${main}.`);
+    });
+
+  program
     .command("index-tools")
     .description("register the files in a project's tools/ (every build does this)")
     .action(async () => {

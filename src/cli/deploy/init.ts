@@ -16,12 +16,6 @@ export interface InitOptions {
 const TEMPLATE_DIR = path.join(import.meta.dirname, "template");
 const TEMPLATE_ENDING = ".txt";
 const NAME = /^[a-z0-9]([a-z0-9-]{0,52}[a-z0-9])?$/;
-const BUILD_STEP = `
-# Registers every file in tools/.
-[build]
-command = "node node_modules/oski-edge/bin/oski.js index-tools"
-watch_dir = ["src", "tools", "instructions.md"]
-`;
 
 /** Makes a project that depends on the package, and overwrites nothing. Returns its name. */
 export async function initProject(folder: string, options: InitOptions): Promise<string> {
@@ -74,18 +68,16 @@ function readTemplates(): [string, string][] {
 function describeWorker(name: string): string {
   const values = {
     name,
-    main: "src/index.ts",
+    command: "node node_modules/oski-edge/bin/oski.js build",
     database_name: name,
     bucket_name: `${name}-files`,
     migrations_dir: "node_modules/oski-edge/dist/migrations/d1",
   };
   // The first `name` in the file is the Worker's.
-  return Object.entries(values)
-    .reduce(
-      (text, [key, value]) => text.replace(new RegExp(`^${key} = .*`, "m"), `${key} = "${value}"`),
-      readFileSync(path.join(PACKAGE_ROOT, "wrangler.toml"), "utf8"),
-    )
-    .concat(BUILD_STEP);
+  return Object.entries(values).reduce(
+    (text, [key, value]) => text.replace(new RegExp(`^${key} = .*`, "m"), `${key} = "${value}"`),
+    readFileSync(path.join(PACKAGE_ROOT, "wrangler.toml"), "utf8"),
+  );
 }
 
 function describePackage(name: string, source: string): string {

@@ -5,6 +5,8 @@ import path from "node:path";
 import { promisify } from "node:util";
 import type { V4ModuleDefinition, V4WorkerOptionsShape } from "miniflare";
 import type { Unstable_Config } from "wrangler";
+import { BUILT_MAIN, buildModules } from "./build.ts";
+import { PACKAGE_ROOT } from "./package-root.ts";
 
 export interface Migration {
   name: string;
@@ -23,7 +25,7 @@ export interface Bundle {
 export interface BundleOptions {
   /** The path of wrangler.toml. */
   config: string;
-  /** Replaces the configuration's `main`. */
+  /** Replaces src/index.ts, and the configuration's build command. */
   entry?: string;
   /** An empty or missing folder. */
   outDir: string;
@@ -36,18 +38,23 @@ const MODULE_TYPES: Record<string, V4ModuleDefinition["type"]> = {
   ".bin": "Data",
 };
 
-/** Builds with `wrangler deploy --dry-run`, so what runs locally is what would be uploaded. */
+/** What runs locally is what `wrangler deploy` would upload. */
 export async function bundleWorker({ config, entry, outDir }: BundleOptions): Promise<Bundle> {
   const configPath = path.resolve(config);
   const directory = path.resolve(outDir);
   const entryPath = entry && path.resolve(entry);
-  // Imported late: wrangler is slow to load, and a ready bundle runs without it.
-  const [wrangler] = await Promise.all([import("wrangler"), runDryDeploy(configPath, directory, entryPath)]);
+  const project = path.dirname(configPath);
+  // A project's configuration may build in any way. Oski's own is known, and needs no second process.
+  const isOwnBuild = entryPath !== undefined || configPath === path.join(PACKAGE_ROOT, "wrangler.toml");
+  const [wrangler] = await Promise.all([
+    // Imported late: wrangler is slow to load, and a ready bundle runs without it.
+    import("wrangler"),
+    isOwnBuild
+      ? buildModules({ project, entry: entryPath, outDir: directory })
+      : runDryDeploy(configPath, directory),
+  ]);
   const settings = wrangler.unstable_readConfig({ config: configPath });
-  const migrationsDir = path.resolve(
-    path.dirname(configPath),
-    settings.d1_databases[0]?.migrations_dir ?? "migrations",
-  );
+  const migrationsDir = path.resolve(project, settings.d1_databases[0]?.migrations_dir ?? "migrations");
   const migrations: Migration[] = [];
   for (const name of (await Array.fromAsync(glob("*.sql", { cwd: migrationsDir }))).sort()) {
     const sql = await readFile(path.join(migrationsDir, name), "utf8");
@@ -55,18 +62,21 @@ export async function bundleWorker({ config, entry, outDir }: BundleOptions): Pr
   }
   return {
     directory,
-    modules: await listModules(directory, `${path.parse(entryPath ?? settings.main ?? "").name}.js`),
+    modules: await listModules(
+      directory,
+      `${path.parse(isOwnBuild ? BUILT_MAIN : (settings.main ?? "")).name}.js`,
+    ),
     worker: describeWorker(settings),
     crons: settings.triggers.crons ?? [],
     migrations,
   };
 }
 
-async function runDryDeploy(config: string, outDir: string, entry: string | undefined): Promise<void> {
+async function runDryDeploy(config: string, outDir: string): Promise<void> {
   const packageFile = createRequire(import.meta.url).resolve("wrangler/package.json");
   const cli = path.join(path.dirname(packageFile), "wrangler-dist/cli.js");
   const flags = ["--dry-run", "--config", config, "--outdir", outDir];
-  await promisify(execFile)(process.execPath, [cli, "deploy", ...(entry ? [entry] : []), ...flags], {
+  await promisify(execFile)(process.execPath, [cli, "deploy", ...flags], {
     cwd: path.dirname(config),
     env: {
       ...process.env,
