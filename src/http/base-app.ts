@@ -1,0 +1,35 @@
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { writeLog } from "../core/log.ts";
+import { messageOf, REFUSAL_STATUS, Refusal } from "../core/refusal.ts";
+import { parseSettings, type Settings, secretsIn } from "../core/settings.ts";
+import type { App } from "./context.ts";
+
+const parsed = new WeakMap<object, Settings>();
+
+export function refuse({ code, message }: Refusal): Response {
+  const headers = code === "unauthorized" ? { "www-authenticate": "Bearer" } : undefined;
+  return Response.json({ error: { code, message } }, { status: REFUSAL_STATUS[code], headers });
+}
+
+/** An app with no routes yet, which reads the settings and answers an error as JSON. */
+export function baseApp(): Hono<App> {
+  return new Hono<App>()
+    .use((c, next) => {
+      const settings = parsed.get(c.env) ?? parseSettings(c.env);
+      parsed.set(c.env, settings);
+      c.set("settings", settings);
+      return next();
+    })
+    .onError((error, c) => {
+      if (error instanceof HTTPException) return error.getResponse();
+      const isExpected = error instanceof Refusal && error.code !== "misconfigured";
+      if (!isExpected)
+        writeLog("request.failed", { path: c.req.path, error: messageOf(error) }, secretsIn(c.env));
+      return refuse(
+        error instanceof Refusal
+          ? error
+          : new Refusal("unavailable", "Oski could not serve this. Try again."),
+      );
+    });
+}
