@@ -31,7 +31,14 @@ export type ActionEvent =
 const TRANSITIONS: Partial<Record<ActionState, Partial<Record<ActionEvent, ActionState>>>> = {
   pending: { release: "released", reject: "rejected", expire: "expired", cancel: "cancelled" },
   // An outside agent runs its action itself, and Oski only hears how it ended.
-  released: { start: "running", succeed: "succeeded", fail: "failed", hold: "pending", cancel: "cancelled" },
+  released: {
+    start: "running",
+    succeed: "succeeded",
+    fail: "failed",
+    lose: "unknown",
+    hold: "pending",
+    cancel: "cancelled",
+  },
   running: { succeed: "succeeded", fail: "failed", lose: "unknown", hold: "pending", cancel: "cancelled" },
   // A person has checked what happened.
   unknown: { succeed: "succeeded", fail: "failed" },

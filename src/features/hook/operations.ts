@@ -2,7 +2,7 @@ import { actorId } from "../../core/actor.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { expireIfDue, withdraw } from "../../gate/decide.ts";
 import { endEditedCall } from "../../gate/edited-calls.ts";
-import { expireJob } from "../../gate/lifecycle.ts";
+import { expireJob, moveAction } from "../../gate/lifecycle.ts";
 import { mayHaveBegun, recordOutcome } from "../../gate/outcome.ts";
 import { findActionByKey, getAction, updateAction } from "../../gate/store.ts";
 import { submitOutside } from "../../gate/submit.ts";
@@ -47,17 +47,23 @@ export const hookOperations = {
   }),
 
   /** A call that ran without Oski's leave, as after `ask`, is put on record and moves no trust. */
-  reportCall: operation("agent", reportCallInput, (team, actor, { idempotencyKey, ...report }) => {
-    const action = findActionByKey(team, actor.name, idempotencyKey);
-    if (!action || action.outcome) return;
-    if (mayHaveBegun(action) && action.version === 1) {
-      recordOutcome(team, actor, { ...report, actionId: action.id });
-      return;
-    }
-    transaction(team, () => {
-      if (!claimOnce(team, `ran-locally:${action.id}`)) return;
-      const facts = { state: action.state, success: report.success };
-      audit(team, "action.ran_locally", { actor: actorId(actor), actionId: action.id, facts });
-    });
-  }),
+  reportCall: operation(
+    "agent",
+    reportCallInput,
+    (team, actor, { idempotencyKey, wasInterrupted, ...report }) => {
+      const action = findActionByKey(team, actor.name, idempotencyKey);
+      // It may have done some of its work, and says nothing of whether to trust the next.
+      if (wasInterrupted && action?.state === "released") moveAction(team, action, "lose", actorId(actor));
+      if (!action || action.outcome || wasInterrupted) return;
+      if (mayHaveBegun(action) && action.version === 1) {
+        recordOutcome(team, actor, { ...report, actionId: action.id });
+        return;
+      }
+      transaction(team, () => {
+        if (!claimOnce(team, `ran-locally:${action.id}`)) return;
+        const facts = { state: action.state, success: report.success };
+        audit(team, "action.ran_locally", { actor: actorId(actor), actionId: action.id, facts });
+      });
+    },
+  ),
 };

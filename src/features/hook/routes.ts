@@ -12,9 +12,13 @@ export async function answerHook(c: Context<App>): Promise<HookAnswer> {
   const { wait } = validate(hookQuery, c.req.query());
   const event = validate(hookEvent, parseJson(await c.req.text()));
   const kind = classifyCall(event, readShell);
-  if (!kind || event.is_interrupt) return {};
+  if (!kind) return {};
   if (event.hook_event_name !== "PreToolUse") {
-    await ask(c, "reportCall", { ...toOutcome(event, kind), idempotencyKey: idempotencyKeyOf(event) });
+    await ask(c, "reportCall", {
+      ...toOutcome(event, kind),
+      idempotencyKey: idempotencyKeyOf(event),
+      wasInterrupted: event.is_interrupt,
+    });
     return {};
   }
   const submission = toSubmission(event, kind);

@@ -38,7 +38,7 @@ export const holdCallInput = z.strictObject({ submission: submitInput, waitSecon
 
 export const reportCallInput = outcomeInput
   .pick({ success: true, notes: true })
-  .extend({ idempotencyKey: z.string() });
+  .extend({ idempotencyKey: z.string(), wasInterrupted: z.boolean().optional() });
 
 export type HookEvent = z.output<typeof hookEvent>;
 export type HookAnswer = z.output<typeof hookAnswer>;

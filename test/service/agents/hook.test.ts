@@ -136,7 +136,8 @@ test("a failure counts, but not a failing test or an interruption", async () => 
   await (await approved(bash("git push"))).failed("Exit code 1\nrejected");
   await (await approved(bash("npm test"))).failed("Exit code 1\n2 failed");
   await (await approved(bash("git commit"))).failed("Interrupted", { is_interrupt: true });
-  expect((await actions()).map(({ state }) => state)).toEqual(["failed", "succeeded", "released"]);
+  expect((await actions()).map(({ state }) => state)).toEqual(["failed", "succeeded", "unknown"]);
+  expect((await trust()).reduce((sum, { n }) => sum + n, 0)).toBe(2);
 });
 
 test("no secret is stored, shown, logged or sent to the supervisor", async () => {
