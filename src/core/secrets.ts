@@ -18,8 +18,11 @@ const SECRET_SHAPES = new RegExp(
     String.raw`\boski_[\w-]{32,}`,
     String.raw`(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}`,
     String.raw`(?<=:\/\/[^\s:/@"\\]{0,64}:)[^\s/@"\\]{1,256}(?=@)`,
-    String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?`,
-  ].join("|"),
+    String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w\s+/=]+|\\[nr])*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?`,
+  ]
+    // In stored JSON, a word also begins after an escaped line end or tab.
+    .map((shape) => shape.replace(/^\\b/, String.raw`(?:\b|(?<=\\[nt]))`))
+    .join("|"),
   "g",
 );
 

@@ -24,7 +24,7 @@ export const consoleOperations = {
     z.strictObject({ nonce: z.string(), madeAt: z.number() }),
     (team, actor, { nonce, madeAt }) => {
       if (hasSignedOutSince(team, actor.id, madeAt))
-        throw new Refusal("unauthorized", `This link ended when you signed out. ${NEW_LINK}`);
+        throw new Refusal("unauthorized", `This link ended when you were signed out. ${NEW_LINK}`);
       if (!claimOnce(team, `login:${nonce}`))
         throw new Refusal("unauthorized", `This link has been used. ${NEW_LINK}`);
       addSignIn(team, nonce);

@@ -33,6 +33,11 @@ export function endSignIn(team: TeamContext, id: string, linksOf?: string): void
   });
 }
 
+/** For an erase, which forgets which links were used. */
+export function endAllLinks(team: TeamContext): void {
+  claimOnce(team, "signed-out:everyone");
+}
+
 export function hasSignedOutSince(team: TeamContext, personId: string, time: number): boolean {
-  return (seenAt(team, `signed-out:${personId}`) ?? -1) >= time;
+  return [personId, "everyone"].some((who) => (seenAt(team, `signed-out:${who}`) ?? -1) >= time);
 }

@@ -8,6 +8,7 @@ import { bucketKey, log, perTeam, type TeamContext, transaction } from "../../ru
 import { applySettings } from "../../runtime/settings.ts";
 import { INSTALL_KEY, installOf } from "../installs/install.ts";
 import { deleteEndedInstall } from "../installs/store.ts";
+import { endAllLinks } from "../sign-in/store.ts";
 import {
   columnsOf,
   hasTeamColumn,
@@ -98,6 +99,7 @@ export async function eraseSlice(team: TeamContext, { actor }: Erasure): Promise
   const hasLeft = installOf(team)?.sealedToken === null;
   transaction(team, () => {
     eraseFromObject(team);
+    endAllLinks(team);
     // The first entry of the new log. A team that has left gets no new log.
     if (hasLeft) log(team, "team.erased", { actor });
     else audit(team, "team.erased", { actor });

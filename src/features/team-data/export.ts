@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SEALED_VALUE } from "../../core/sealed.ts";
 import { MASK, maskKnownSecrets, maskSecrets } from "../../core/secrets.ts";
+import { type ActionState, isSettled, OPEN_TASK_STATES } from "../../core/states.ts";
 import { type AuditRow, auditHeadOf, whileFlushed } from "../../runtime/audit.ts";
 import { tamperingOf } from "../../runtime/audit-chain.ts";
 import { bucketKey, type TeamContext } from "../../runtime/context.ts";
@@ -156,17 +157,26 @@ async function objectPage(team: TeamContext, { name, partial }: Position): Promi
   return { records, next: page.truncated ? next : null };
 }
 
-/** These hold messages as Slack sent them. Elsewhere, what people wrote was masked before it was stored. */
-const RAW_TABLES = ["jobs", "kv"];
+/** Signatures and approvals cover open work exactly, so it keeps what only looks like a secret. */
+function mustReplay({ storage }: TeamContext, { table, row }: RowRecord): boolean {
+  const hasOpenTask = (column: string, value: unknown): boolean =>
+    storage.sql
+      .exec(
+        `SELECT 1 FROM tasks WHERE ${column} = ? AND state IN (?, ?, ?) LIMIT 1`,
+        value,
+        ...OPEN_TASK_STATES,
+      )
+      .toArray().length > 0;
+  if (table === "steps") return hasOpenTask("seq", row.task_seq);
+  if (table === "prompts") return hasOpenTask("prompt_hash", row.hash);
+  return table === "actions" && !isSettled(row.state as ActionState);
+}
 
-/**
- * Signatures, hashes and approvals cover stored text exactly, so only real secrets come out of it, and not
- * all that looks like one. A row that has lost something says so.
- */
+/** A row that has lost something says so. */
 function toLine(team: TeamContext, record: object): string {
   // A file is the team's own, and stays as it is.
   if (!("table" in record)) return `${JSON.stringify(record)}\n`;
-  const mask = RAW_TABLES.includes(String(record.table)) ? maskSecrets : maskKnownSecrets;
+  const mask = mustReplay(team, record as RowRecord) ? maskKnownSecrets : maskSecrets;
   let isMasked = false;
   const line = JSON.stringify(record, (key, value: unknown) => {
     if (value instanceof ArrayBuffer) return Buffer.from(value).toString("base64");
