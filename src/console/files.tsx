@@ -107,7 +107,7 @@ export const filesPage = definePage("/files", {
       const folders = textOf(form, "folder").trim().split("/").filter(Boolean);
       const { path, warning } = await ask(c, "putFile", {
         path: [...folders, file.name].join("/"),
-        body: file.bytes,
+        body: file.body,
       });
       return { done: `You uploaded ${clip(path, 200)}. ${clip(warning ?? "", 400)}`.trim() };
     },

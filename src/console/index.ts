@@ -11,6 +11,7 @@ import { homePage } from "./home.tsx";
 import { inboxPage } from "./inbox.tsx";
 import { keysPage } from "./keys.tsx";
 import { loginRoutes } from "./login.tsx";
+import { isMultipart } from "./read-form.ts";
 import { rulesPage } from "./rules.tsx";
 import { schedulesPage } from "./schedules.tsx";
 import { settingsPage } from "./settings.tsx";
@@ -44,10 +45,11 @@ export const pageRoutes = new Hono<App>().onError(showFailure);
 
 // Path by path: at `/`, a wildcard would also catch the API's unknown routes.
 for (const path of new Set(pages.flatMap((page) => page.routes.map((route) => route.path)))) {
-  const limit =
-    path === UPLOAD_PATH
-      ? limitBody(LIMITS.fileBytes, "An upload")
-      : limitBody(LIMITS.requestBytes, "A form");
-  pageRoutes.use(path, protectPage, requireOwnForm, limit);
+  pageRoutes.use(path, protectPage, requireOwnForm, (c, next) =>
+    // Without a length, which every browser sends, the check itself would hold the whole body.
+    path === UPLOAD_PATH && isMultipart(c) && c.req.header("content-length")
+      ? limitBody(LIMITS.fileBytes, "An upload")(c, next)
+      : limitBody(LIMITS.requestBytes, "A form")(c, next),
+  );
 }
 for (const page of pages) pageRoutes.route("/", page);

@@ -14,7 +14,6 @@ import { BarePage } from "./layout.tsx";
 import { redirectWith } from "./notice.ts";
 import { type PageContext, render } from "./page.ts";
 import { Card, Input } from "./parts.tsx";
-import { readForm } from "./read-form.ts";
 import { endSession, readSession, startSession } from "./session.ts";
 
 interface SignIn {
@@ -123,7 +122,7 @@ export const loginRoutes = new Hono<App>()
     );
   })
   .post("/login", async (c) => {
-    const { fields: form } = await readForm(c);
+    const form = new URLSearchParams(await c.req.text());
     const token = form.get("token");
     try {
       const { caller, id, next } = await (token

@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { html } from "hono/html";
 import type { Child } from "hono/jsx";
 import { actorId } from "../core/actor.ts";
+import { sha256 } from "../core/hash.ts";
 import { writeLog } from "../core/log.ts";
 import { inPlainWords } from "../core/plain-words.ts";
 import { messageOf, REFUSAL_STATUS, Refusal } from "../core/refusal.ts";
@@ -9,7 +10,7 @@ import { secretsIn } from "../core/settings.ts";
 import type { App, Caller } from "../http/context.ts";
 import { requireSession } from "./guards.ts";
 import { type Notice, redirectWith, takeNotice } from "./notice.ts";
-import { formKeyOf, readForm, readTypedFields, type Upload } from "./read-form.ts";
+import { type SentForm, type Upload, withForm } from "./read-form.ts";
 import { readSession } from "./session.ts";
 import { unsentPage } from "./unsent.tsx";
 
@@ -80,20 +81,25 @@ function requireOwner({ teamId, principal }: Caller, fields: URLSearchParams): v
   );
 }
 
-async function handleForm(c: PageContext, { show, forms = {} }: Page): Promise<Response> {
+async function handleForm(
+  c: PageContext,
+  { show, forms = {} }: Page,
+  { fields: typed, upload }: SentForm,
+): Promise<Response> {
   const keep = (fields: URLSearchParams, refusal: Refusal): Response | Promise<Response> =>
     render(c, unsentPage(c, fields, refusal), refusal);
   const caller = await readSession(c);
-  if (!caller) return keep(await readTypedFields(c), new Refusal("unauthorized", "Your sign-in has ended."));
-  const form = await readForm(c);
-  const typed = form.fields;
+  if (!caller) return keep(typed, new Refusal("unauthorized", "Your sign-in has ended."));
   try {
     requireOwner(caller, typed);
     const intent = typed.get("intent") ?? "";
     const submit = Object.hasOwn(forms, intent) ? forms[intent] : undefined;
     if (!submit) throw new Refusal("invalid_input", "This page has no such form.");
-    c.set("caller", { ...caller, visit: { ...caller.visit, formKey: formKeyOf(form) } });
-    const answer = await submit(c, typed, form.upload);
+    // The key covers the entries, so that going back to send something else is no repeat. It cannot cover a
+    // file that has not been read, and to store the same bytes again changes nothing.
+    const formKey = upload ? undefined : sha256(String(typed));
+    c.set("caller", { ...caller, visit: { ...caller.visit, formKey } });
+    const answer = await submit(c, typed, upload);
     if (answer instanceof Response) return answer;
     const { pathname, search } = new URL(c.req.url);
     const { next = pathname + search, ...notice } = answer;
@@ -117,5 +123,5 @@ export function definePage(path: string, page: Page): Hono<App> {
       const notice = await takeNotice(c);
       return render(c, await page.show(c, { ...notice, followsForm: notice !== undefined }));
     })
-    .post(path, (c) => handleForm(c, page));
+    .post(path, (c) => withForm(c, (form) => handleForm(c, page, form)));
 }

@@ -1,10 +1,10 @@
 import type { Context } from "hono";
-import { sha256 } from "../core/hash.ts";
 import { Refusal } from "../core/refusal.ts";
+import { toStream } from "../http/stream.ts";
 
 export interface Upload {
   name: string;
-  bytes: Uint8Array<ArrayBuffer>;
+  body: ReadableStream<Uint8Array>;
 }
 
 export interface SentForm {
@@ -18,31 +18,50 @@ export function isMultipart(c: Context): boolean {
   return c.req.header("content-type")?.startsWith("multipart/form-data") ?? false;
 }
 
-export async function readForm(c: Context): Promise<SentForm> {
-  if (!isMultipart(c)) return { fields: new URLSearchParams(await c.req.text()) };
-  const parts = await c.req.raw.formData().catch((cause: unknown) => {
-    throw new Refusal("invalid_input", "The upload did not arrive whole. Send it again.", { cause });
-  });
+function cutShort(): Refusal {
+  return new Refusal("invalid_input", "The upload did not arrive whole. Send it again.");
+}
+
+/** The file is a form's last field. It stays a stream, which the team reads in its turn for heavy work. */
+async function readMultipart(type: string, reader: ReadableStreamDefaultReader): Promise<SentForm> {
+  const end = `\r\n--${/boundary="?([^";]+)/.exec(type)?.[1]}`;
+  let held = Buffer.alloc(0);
+  const readMore = async (): Promise<boolean> => {
+    const { done, value } = await reader.read();
+    if (!done) held = Buffer.concat([held, value]);
+    return !done;
+  };
+  async function* file(): AsyncGenerator<Uint8Array> {
+    while (!held.includes(end)) {
+      if (held.length > end.length) yield new Uint8Array(held.subarray(0, -end.length));
+      held = held.subarray(-end.length);
+      if (!(await readMore())) throw cutShort();
+    }
+    if (held.indexOf(end) > 0) yield new Uint8Array(held.subarray(0, held.indexOf(end)));
+  }
+
+  while (held.length < HEAD_BYTES && (await readMore()));
+  const head = /^.*?; filename=".*?\r\n\r\n/s.exec(held.toString("latin1", 0, HEAD_BYTES))?.[0];
+  const withoutFile = head ? Buffer.from(`${head}${end}--\r\n`, "latin1") : held;
+  held = held.subarray(head?.length);
+  const parts = await new Response(withoutFile, { headers: { "content-type": type } })
+    .formData()
+    .catch(() => Promise.reject(cutShort()));
   const form: SentForm = { fields: new URLSearchParams() };
   for (const [name, value] of parts) {
     if (typeof value === "string") form.fields.append(name, value);
-    else if (value.name) form.upload = { name: value.name, bytes: new Uint8Array(await value.arrayBuffer()) };
+    else if (head && value.name) form.upload = { name: value.name, body: toStream(file()) };
   }
   return form;
 }
 
-/** For someone who is not signed in, and so may not fill the memory with a file: only the fields before it. */
-export async function readTypedFields(c: Context): Promise<URLSearchParams> {
-  if (!isMultipart(c)) return (await readForm(c)).fields;
-  let head = Buffer.alloc(0);
-  for await (const chunk of c.req.raw.body ?? []) {
-    if (head.length < HEAD_BYTES) head = Buffer.concat([head, chunk]);
+export async function withForm(c: Context, use: (form: SentForm) => Promise<Response>): Promise<Response> {
+  const reader = isMultipart(c) && c.req.raw.body?.getReader();
+  if (!reader) return use({ fields: new URLSearchParams(await c.req.text()) });
+  try {
+    return await use(await readMultipart(c.req.header("content-type") ?? "", reader));
+  } finally {
+    // A browser that is cut off while it sends shows no answer.
+    while (!(await reader.read()).done);
   }
-  const parts = head.toString("utf8", 0, HEAD_BYTES).matchAll(/form-data; name="(\w+)"\r\n\r\n(.*)\r\n/g);
-  return new URLSearchParams(Array.from(parts, ([, name = "", value = ""]) => [name, value]));
-}
-
-/** It covers the entries too, so that going back to send something else is no repeat. */
-export function formKeyOf({ fields, upload }: SentForm): string {
-  return sha256(JSON.stringify([String(fields), upload?.name, upload && sha256(upload.bytes)]));
 }

@@ -99,6 +99,7 @@ export const trustPage = definePage("/trust", {
         {viewer.isAdmin && (
           <Press
             intent={isPaused ? "resume" : "pause"}
+            version={page.pauseVersion}
             label={`${isPaused ? "Resume" : "Pause"} unattended actions`}
             class="small"
           />
@@ -140,8 +141,8 @@ export const trustPage = definePage("/trust", {
       await ask(c, "pause", {});
       return { done: "You paused unattended actions." };
     },
-    async resume(c) {
-      await ask(c, "resume", {});
+    async resume(c, form) {
+      await ask(c, "resumeShown", { version: textOf(form, "version"), input: {} });
       return { done: "You ended the pause." };
     },
   },

@@ -6,7 +6,7 @@ import { getGenerated } from "../../features/generated-tools/store.ts";
 import { changeSettings } from "../../features/settings/change.ts";
 import { preferences, preferencesChange, versionOfTrust } from "../../features/settings/schemas.ts";
 import { getCategory } from "../../gate/trust/categories.ts";
-import { viewTrust } from "../../gate/trust/changes.ts";
+import { pauseVersion, viewTrust } from "../../gate/trust/changes.ts";
 import { trustOperations } from "../../gate/trust/operations.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { type Operation, operation } from "../../runtime/operation.ts";
@@ -49,6 +49,7 @@ export const changeOperations = {
   enableShownTool: asShown(extensionOperations.enableTool, "tool", toolVersion),
   rollBackShownTool: asShown(extensionOperations.rollBackTool, "tool", toolVersion),
   grantShown: asShown(trustOperations.grant, "category", categoryVersion),
+  resumeShown: asShown(trustOperations.resume, "pause", pauseVersion),
   setShownFloor: asShown(trustOperations.setFloor, "category", categoryVersion),
 
   changeShownSettings: operation(

@@ -12,6 +12,7 @@ import { scheduleOperations } from "../../features/schedules/operations.ts";
 import { findSchedule } from "../../features/schedules/store.ts";
 import { teamOperations } from "../../features/settings/operations.ts";
 import { displayName } from "../../gate/decide.ts";
+import { pauseVersion } from "../../gate/trust/changes.ts";
 import { trustViewer } from "../../gate/trust/operations.ts";
 import { readBudget, spendBy, spendSince } from "../../model/spend.ts";
 import { NO_SPEND } from "../../model/spend-view.ts";
@@ -48,6 +49,7 @@ export const teamPageOperations = {
       next: found[TRUST_CATEGORIES] ?? null,
       threshold: team.settings.OSKI_TRUST_THRESHOLD,
       isPaused: getMeta(team, "pausedBy") !== undefined,
+      pauseVersion: pauseVersion(team),
     };
   }),
 

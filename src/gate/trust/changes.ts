@@ -155,6 +155,11 @@ export function raiseFloor(team: TeamContext, actor: string, key: CategoryKey, d
   reviewOpen(team, actor, record);
 }
 
+/** Differs from one pause to the next. */
+export function pauseVersion({ storage }: TeamContext): string {
+  return String(storage.kv.get(SAID_AT_KEYS.pause));
+}
+
 export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): void {
   transaction(team, () => {
     setMeta(team, "pausedBy", isPaused ? actorId(actor) : undefined);

@@ -64,7 +64,7 @@ test("the console pauses and rejects, and neither resumes nor approves", async (
   await outage();
   expect([(await admin.get("/trust")).status, (await member.get(path)).status]).toEqual([200, 200]);
   await admin.post("/trust", { intent: "pause" });
-  await admin.post("/trust", { intent: "resume" });
+  await admin.press(await admin.get("/trust"), "Resume");
   expect(await isPaused()).toBe(true);
   await member.post(path, { intent: "approve", version: "1" });
   expect(await stateOf(card)).toBe("pending");

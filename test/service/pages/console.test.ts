@@ -190,7 +190,7 @@ test("the audit log is filtered by type, actor and local day, and its chain is c
   const operator = await signIn(oski);
   await operator.post("/trust", { intent: "pause" });
   await oski.setClock("2040-01-01T23:30:00Z");
-  await operator.post("/trust", { intent: "resume" });
+  await operator.press(await operator.get("/trust"), "Resume");
 
   const typesOf = async (query) =>
     linesOf(await operator.get(`/audit/export?${query}`)).map(({ type }) => type);
