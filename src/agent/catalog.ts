@@ -1,4 +1,3 @@
-import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { ActionInput } from "../core/fields.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -8,13 +7,14 @@ import { findServerTool } from "../features/connections/tool.ts";
 import { liveToolNames } from "../features/generated-tools/store.ts";
 import { findGeneratedTool } from "../features/generated-tools/tool.ts";
 import { normalizeCategory } from "../gate/verdict.ts";
+import type { ToolDefinition } from "../model/messages.ts";
 import type { AgentContext } from "./context.ts";
 import type { Tool } from "./tool.ts";
 
 type Schema = Tool["inputSchema"];
 
 const validators = new WeakMap<Schema, z.ZodType>();
-const jsonSchemas = new WeakMap<Schema, Anthropic.Tool.InputSchema>();
+const jsonSchemas = new WeakMap<Schema, ToolDefinition["inputSchema"]>();
 
 /** zod spells out the bounds of every integer, which costs tokens and tells the model nothing. */
 function dropIntegerBounds({ jsonSchema }: { jsonSchema: z.core.JSONSchema.JSONSchema }): void {
@@ -28,16 +28,16 @@ function convertOnce<Form>(forms: WeakMap<Schema, Form>, schema: Schema, convert
   return form;
 }
 
-export function definitionOf(tool: Tool): Anthropic.Tool {
+export function definitionOf(tool: Tool): ToolDefinition {
   const schema = ("preparation" in tool && tool.preparation?.requestSchema) || tool.inputSchema;
-  const input_schema = convertOnce(jsonSchemas, schema, (): Anthropic.Tool.InputSchema => {
+  const inputSchema = convertOnce(jsonSchemas, schema, () => {
     const { $schema: _version, ...json } =
       schema instanceof z.ZodType
         ? z.toJSONSchema(schema, { io: "input", override: dropIntegerBounds })
         : schema;
     return { ...json, type: "object" };
   });
-  return { name: tool.name, description: tool.description, input_schema };
+  return { name: tool.name, description: tool.description, inputSchema };
 }
 
 const objectSchema = z.record(z.string(), z.unknown());

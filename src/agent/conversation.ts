@@ -1,7 +1,7 @@
-import type Anthropic from "@anthropic-ai/sdk";
 import { Refusal } from "../core/refusal.ts";
+import { callsIn, type Message, type StoredMedia, type ToolCall } from "../model/messages.ts";
 import { bucketKey, type TeamContext, transaction } from "../runtime/context.ts";
-import type { Prompt, Step, StoredMedia, Task } from "../runtime/tables/tasks.ts";
+import type { Prompt, Step, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";
 import type { AgentContext } from "./context.ts";
 import { buildPrompt, buildRequest } from "./prompt.ts";
@@ -10,23 +10,9 @@ import type { Media } from "./tool.ts";
 
 export type Reply = Extract<Step, { kind: "reply" }>;
 type Result = Extract<Step, { kind: "result" }>;
-type MediaBlock = Anthropic.ImageBlockParam | Anthropic.DocumentBlockParam;
 
 /** Every call sends all of it again, in base64, and holds several copies in memory while it does. */
 const MEDIA_BYTES = 12 * 1024 * 1024;
-
-function callsIn(reply: Reply | undefined): Anthropic.ToolUseBlock[] {
-  return reply?.content.filter((block) => block.type === "tool_use") ?? [];
-}
-
-/** The API refuses empty text, and any tool input that is not an object, on every later turn. */
-function replayable(block: Anthropic.ContentBlock): Anthropic.ContentBlockParam[] {
-  if (block.type === "text") return block.text.trim() ? [{ type: "text", text: block.text }] : [];
-  if (block.type === "thinking" || block.type === "redacted_thinking") return [block];
-  if (block.type !== "tool_use") return [];
-  const isObject = typeof block.input === "object" && block.input !== null && !Array.isArray(block.input);
-  return [{ type: "tool_use", id: block.id, name: block.name, input: isObject ? block.input : {} }];
-}
 
 /** A task's exchange with the model. It only grows, and each step is stored as it is added. */
 export class Conversation {
@@ -98,50 +84,38 @@ export class Conversation {
   }
 
   /** The latest reply's tool calls that have no result yet. */
-  openCalls(): Anthropic.ToolUseBlock[] {
+  openCalls(): ToolCall[] {
     const reply = this.replies.at(-1);
     if (!reply) return [];
     const results = this.#resultsAfter(this.#steps.lastIndexOf(reply));
-    return callsIn(reply).filter((call) => !results.has(call.id));
+    return callsIn(reply.parts).filter((call) => !results.has(call.id));
   }
 
-  /** Without `loadMedia`, images and scans are left out. Results are in the order of their calls. */
-  async toMessages(
-    loadMedia?: (media: StoredMedia) => Promise<MediaBlock>,
-  ): Promise<Anthropic.MessageParam[]> {
-    const messages: Anthropic.MessageParam[] = [];
-    const add = (role: "user" | "assistant", blocks: Anthropic.ContentBlockParam[]): void => {
-      const last = messages.at(-1);
-      if (last?.role === role && Array.isArray(last.content)) last.content.push(...blocks);
-      else if (blocks.length > 0) messages.push({ role, content: blocks });
-    };
-    for (const [index, step] of this.#steps.entries()) {
-      if (step.kind === "request") add("user", [{ type: "text", text: step.text }]);
-      if (step.kind !== "reply") continue;
-      add("assistant", step.content.flatMap(replayable));
+  /** Results are in the order of their calls. */
+  toMessages(): Message[] {
+    return this.#steps.flatMap((step, index): Message[] => {
+      if (step.kind !== "reply") return step.kind === "request" ? [{ role: "user", text: step.text }] : [];
       const results = this.#resultsAfter(index);
-      for (const call of callsIn(step)) {
-        const { text = "", isError, media } = results.get(call.id) ?? {};
-        const content = media && loadMedia ? [{ type: "text", text } as const, await loadMedia(media)] : text;
-        add("user", [
-          { type: "tool_result", tool_use_id: call.id, content, ...(isError && { is_error: true }) },
-        ]);
-      }
-    }
-    return messages;
+      const answers = callsIn(step.parts).map(({ id }): Message => {
+        const { text = "", isError, media } = results.get(id) ?? {};
+        return { role: "tool", callId: id, text, isError, media };
+      });
+      return [{ role: "model", parts: step.parts }, ...answers];
+    });
   }
-}
 
-export async function loadMediaBlock(
-  team: TeamContext,
-  { key, mediaType }: StoredMedia,
-): Promise<MediaBlock> {
-  // A step that was imported names the team that it came from, and must never read that team's objects.
-  const object = await team.env.FILES.get(bucketKey(team, key.replace(/^teams\/[^/]+\//, "")));
-  if (!object)
-    throw new Refusal("not_found", "An image or scan that this task read has been removed from storage.");
-  const data = Buffer.from(await object.arrayBuffer()).toString("base64");
-  return mediaType === "application/pdf"
-    ? { type: "document", source: { type: "base64", media_type: mediaType, data } }
-    : { type: "image", source: { type: "base64", media_type: mediaType, data } };
+  /** Its images and scans in base64, by key. */
+  async loadMedia(): Promise<Map<string, string>> {
+    const data = new Map<string, string>();
+    for (const { key } of this.media) {
+      // A step that was imported names the team that it came from, and must never read that team's objects.
+      const object = await this.#team.env.FILES.get(
+        bucketKey(this.#team, key.replace(/^teams\/[^/]+\//, "")),
+      );
+      if (!object)
+        throw new Refusal("not_found", "An image or scan that this task read has been removed from storage.");
+      data.set(key, Buffer.from(await object.arrayBuffer()).toString("base64"));
+    }
+    return data;
+  }
 }

@@ -1,7 +1,7 @@
-import type Anthropic from "@anthropic-ai/sdk";
 import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Preview } from "../gate/tables.ts";
+import type { ToolCall } from "../model/messages.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { FileRead, Task } from "../runtime/tables/tasks.ts";
 import type { FileVersion, VersionedReading } from "../workspace/workspace.ts";
@@ -20,12 +20,8 @@ export function readsShownIn(team: TeamContext, result: string, readings: Versio
 }
 
 /** The model knows a file whose whole text it gave itself, and not one that a person or a tool reworded. */
-export function readsWrittenBy(
-  team: TeamContext,
-  actionId: string,
-  call: Anthropic.ToolUseBlock,
-): FileRead[] {
-  const texts = Object.values(call.input ?? {}).filter((value) => typeof value === "string");
+export function readsWrittenBy(team: TeamContext, actionId: string, call: ToolCall): FileRead[] {
+  const texts = Object.values(call.input).filter((value) => typeof value === "string");
   const written = workspaceOf(team).writtenFrom(actionId, texts);
   return written ? [{ ...written, startLine: 1, nextLine: null }] : [];
 }

@@ -1,8 +1,8 @@
 import { LIMITS } from "../core/limits.ts";
-import { callAnthropic, type ModelRequest, textOf } from "../model/anthropic.ts";
-import { maxTokensOf } from "../model/metered.ts";
+import { callsIn, textIn } from "../model/messages.ts";
+import { agentModel, callModel } from "../model/metered.ts";
 import type { Nanos } from "../model/prices.ts";
-import { type Conversation, loadMediaBlock, type Reply } from "./conversation.ts";
+import type { Conversation, Reply } from "./conversation.ts";
 import { answerToolCalls, type Run } from "./tool-calls.ts";
 
 /** Why a run of the loop stopped. `text` is what the model had said by then. */
@@ -20,11 +20,10 @@ const LAST_CALL =
 
 /** One reply's text, with that of the paused replies that led up to it. */
 function textAt(replies: Reply[], last: number): string {
-  const first =
-    replies.findLastIndex((reply, index) => index < last && reply.stopReason !== "pause_turn") + 1;
+  const first = replies.findLastIndex((reply, index) => index < last && reply.stop !== "paused") + 1;
   return replies
     .slice(first, last + 1)
-    .map((reply) => textOf(reply.content))
+    .map((reply) => textIn(reply.parts))
     .join("");
 }
 
@@ -32,7 +31,7 @@ function textAt(replies: Reply[], last: number): string {
 export function textSoFar({ replies }: Conversation): string {
   return textAt(
     replies,
-    replies.findLastIndex((reply) => textOf(reply.content).trim() !== ""),
+    replies.findLastIndex((reply) => textIn(reply.parts).trim() !== ""),
   );
 }
 
@@ -45,73 +44,48 @@ function endingOf(conversation: Conversation): Ending | undefined {
   const answer = textAt(conversation.replies, conversation.replyCount - 1);
   const isLast = conversation.replyCount >= LIMITS.modelCallsPerTask;
   const goesOn: Ending | undefined = isLast ? { kind: "out_of_calls", text } : undefined;
-  const hasCalls = reply.content.some((block) => block.type === "tool_use");
-  switch (reply.stopReason) {
-    case "max_tokens":
+  switch (reply.stop) {
+    case "output_limit":
       return { kind: "out_of_tokens", text };
-    case "model_context_window_exceeded":
+    case "context_limit":
       return { kind: "out_of_context", text };
-    case "refusal":
+    case "refused":
       return { kind: "refused", text, why: reply.refusal };
-    case "pause_turn":
-    case "schema_enforcement_failed":
+    case "paused":
+    case "invalid":
       return goesOn;
-    case "tool_use":
-      return hasCalls ? goesOn : { kind: "answered", text: answer };
-    default:
+    case "calls":
+      return callsIn(reply.parts).length > 0 ? goesOn : { kind: "answered", text: answer };
+    case "done":
       return { kind: isLast ? "answered_at_limit" : "answered", text: answer };
   }
 }
 
-async function callModel({ team, task, conversation, progress, signal }: Run): Promise<Ending | undefined> {
-  const { settings } = team;
+async function takeTurn({ team, task, conversation, progress, signal }: Run): Promise<Ending | undefined> {
   const callsMade = conversation.replyCount;
   const isLast = callsMade === LIMITS.modelCallsPerTask - 1;
   if (isLast && conversation.lastStep?.kind !== "request")
     conversation.append({ kind: "request", text: LAST_CALL });
 
-  const request: ModelRequest = {
-    model:
-      callsMade < LIMITS.cheapModelCalls
-        ? settings.ANTHROPIC_MODEL_DEFAULT
-        : settings.ANTHROPIC_MODEL_REASONING,
-    max_tokens: settings.OSKI_MAX_OUTPUT_TOKENS,
-    // One breakpoint for the prefix that all tasks share, and one that follows this conversation.
-    system: [{ type: "text", text: conversation.prompt.system, cache_control: { type: "ephemeral" } }],
-    cache_control: { type: "ephemeral" },
-    tools: conversation.prompt.tools,
-    ...(isLast && { tool_choice: { type: "none" } }),
-    messages: await conversation.toMessages(),
-  };
-  const { media } = conversation;
-  const maxPromptTokens = media.reduce((sum, { maxTokens }) => sum + maxTokens, maxTokensOf(request));
-  if (media.length > 0)
-    request.messages = await conversation.toMessages((stored) => loadMediaBlock(team, stored));
-
+  const model = agentModel(team, callsMade < LIMITS.cheapModelCalls ? "DEFAULT" : "REASONING");
   const charge = {
     spender: { kind: "task" },
     purpose: "task",
     payer: task.requesterId,
     taskId: task.id,
   } as const;
-  const called = await callAnthropic(team, charge, request, {
+  const called = await callModel(team, charge, model, {
+    ...conversation.prompt,
+    messages: conversation.toMessages(),
+    mediaData: await conversation.loadMedia(),
+    maxOutputTokens: team.settings.OSKI_MAX_OUTPUT_TOKENS,
+    mustAnswer: isLast,
     signal,
-    maxPromptTokens,
     onText: (text) => progress.addText(text),
   });
   if ("unaffordable" in called)
     return { kind: "unaffordable", fits: called.unaffordable, neededNanos: called.neededNanos };
-
-  const { content, stop_reason: stopReason, stop_details: details } = called.reply;
-  const reply: Reply = {
-    kind: "reply",
-    model: request.model,
-    // A reply that broke its schema still counts as a call, but nothing in it is used.
-    content: stopReason === "schema_enforcement_failed" ? [] : content,
-    stopReason,
-    refusal: details?.explanation ?? details?.category ?? undefined,
-  };
-  conversation.append(reply);
+  conversation.append({ kind: "reply", model: model.id, ...called.reply });
   return undefined;
 }
 
@@ -122,7 +96,7 @@ export async function runLoop(run: Run): Promise<Ending> {
     if (ending) return ending;
     if (run.conversation.openCalls().length > 0 && !(await answerToolCalls(run)))
       return { kind: "awaits_actions" };
-    const interruption = await callModel(run);
+    const interruption = await takeTurn(run);
     if (interruption) return interruption;
   }
 }

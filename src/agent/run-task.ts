@@ -2,7 +2,7 @@ import { LIMITS } from "../core/limits.ts";
 import { messageOf, Outage, Refusal } from "../core/refusal.ts";
 import { backoffMs, localDay, MINUTE_MS } from "../core/time.ts";
 import { checkScheduledRun, waitOutOutage } from "../features/schedules/run.ts";
-import { explainModelError, type ModelFailure } from "../model/anthropic.ts";
+import { explainModelError, type ModelFailure } from "../model/failure.ts";
 import { formatUsd, toUsd } from "../model/prices.ts";
 import { log } from "../runtime/context.ts";
 import { tellAdminsOnce } from "../runtime/outbox.ts";

@@ -1,4 +1,3 @@
-import type Anthropic from "@anthropic-ai/sdk";
 import { Outage, Refusal } from "../core/refusal.ts";
 import { isSettled } from "../core/states.ts";
 import { SECOND_MS } from "../core/time.ts";
@@ -7,6 +6,7 @@ import { writeTool } from "../features/generated-tools/author.ts";
 import { actionsOfTask, findActionByKey } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
 import { OSKI } from "../gate/verdict.ts";
+import { type ToolCall, toolCall } from "../model/messages.ts";
 import { audit } from "../runtime/audit.ts";
 import type { Task, ToolResult } from "../runtime/tables/tasks.ts";
 import { isSlackOutage } from "../slack/api/client.ts";
@@ -37,37 +37,38 @@ export interface Run {
 /** A task keeps its turn this long for actions that need no person. */
 const UNATTENDED_WAIT_MS = 10 * SECOND_MS;
 
-function callKeyOf({ task, conversation }: Run, call: Anthropic.ToolUseBlock): string {
+function callKeyOf({ task, conversation }: Run, call: ToolCall): string {
   return `${task.id}:${conversation.replyCount}:${call.id}`;
 }
 
-function titleOf({ name, input }: Anthropic.ToolUseBlock): string {
-  const subject = Object.values(input ?? {}).find((value) => typeof value === "string");
+function titleOf({ name, input }: ToolCall): string {
+  const subject = Object.values(input).find((value) => typeof value === "string");
   return subject ? `${name}: ${subject}` : name;
 }
 
-function record(run: Run, call: Anthropic.ToolUseBlock, result: ToolResult, action?: Action): void {
+function record(run: Run, call: ToolCall, result: ToolResult, action?: Action): void {
   const { team, task, conversation, progress, signal } = run;
   if (signal.aborted) return;
   conversation.append({ kind: "result", toolUseId: call.id, ...result });
   const facts = { tool: call.name, isError: result.isError, resultLength: result.text.length };
   // The result is that of the action's input, which a person may have edited.
-  const content = { input: action?.input ?? call.input, error: result.isError ? result.text : undefined };
+  const content = {
+    input: action?.input ?? call.unreadable ?? call.input,
+    error: result.isError ? result.text : undefined,
+  };
   audit(team, "tool.call", { actor: OSKI, taskId: task.id, actionId: action?.id, facts, content });
   progress.showStep(call.id, titleOf(call), result.isError ? "error" : "complete");
 }
 
 /** The call that a relay stands for, or else the call itself. */
-function unwrap(team: AgentContext, call: Anthropic.ToolUseBlock): Anthropic.ToolUseBlock {
+function unwrap(team: AgentContext, call: ToolCall): ToolCall {
   const tool = team.deployment.tools.find(({ name }) => name === call.name);
-  return tool?.scope === "relay" ? { ...call, ...tool.relay(validateInput(tool, call.input)) } : call;
+  if (tool?.scope !== "relay" || call.unreadable) return call;
+  const { name, input } = tool.relay(validateInput(tool, call.input));
+  return toolCall(call.id, name, input);
 }
 
-async function proposeCall(
-  run: Run,
-  tool: ActionTool<unknown>,
-  call: Anthropic.ToolUseBlock,
-): Promise<Action> {
+async function proposeCall(run: Run, tool: ActionTool<unknown>, call: ToolCall): Promise<Action> {
   const { team, task, signal } = run;
   const callKey = callKeyOf(run, call);
   const given = tool.preparation
@@ -82,17 +83,18 @@ async function proposeCall(
  * The one path of a tool call: look up, validate, then run it if it only reads, or else put it before
  * the gate. Whatever goes wrong is the model's result, but for an outage in a scheduled run, which waits for its end.
  */
-async function takeCall(
-  run: Run,
-  made: Anthropic.ToolUseBlock,
-  proposals: { last: Promise<unknown> },
-): Promise<void> {
+async function takeCall(run: Run, made: ToolCall, proposals: { last: Promise<unknown> }): Promise<void> {
   const { team, task, signal } = run;
   if (findActionByKey(team, OSKI, callKeyOf(run, made))) return;
   let call = made;
   const readings: VersionedReading[] = [];
   try {
     call = unwrap(team, made);
+    if (call.unreadable)
+      throw new Refusal(
+        "invalid_input",
+        "Nothing was run: the input was not one valid JSON object. Call again.",
+      );
     run.progress.showStep(call.id, titleOf(call), "in_progress");
     const tool = findTool(team, call.name);
     if (tool.scope === "relay") throw new Refusal("invalid_input", `${made.name} cannot call ${tool.name}.`);

@@ -97,7 +97,7 @@ export async function describeTool(team: AgentContext, name: string): Promise<To
   const tool = findTool(team, name);
   return {
     ...plain,
-    inputSchema: definitionOf(tool).input_schema,
+    inputSchema: definitionOf(tool).inputSchema,
     hosts: tool.hosts ?? [],
     secrets: tool.secrets ?? [],
   };

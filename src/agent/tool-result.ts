@@ -5,9 +5,10 @@ import { maskSecrets } from "../core/secrets.ts";
 import { displayName } from "../gate/decide.ts";
 import { wasEdited } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
+import type { StoredMedia } from "../model/messages.ts";
 import { storeOnce } from "../runtime/bucket.ts";
 import { bucketKey, type TeamContext } from "../runtime/context.ts";
-import type { StoredMedia, ToolResult } from "../runtime/tables/tasks.ts";
+import type { ToolResult } from "../runtime/tables/tasks.ts";
 import type { Media } from "./tool.ts";
 
 /** JSON from a generated tool or a server can take the shape of media, but never holds real bytes. */

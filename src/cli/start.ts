@@ -12,7 +12,7 @@ import { readDevVars, settingsIn } from "../dev/local/settings.ts";
 import { STATE_FOLDER } from "../dev/local/state.ts";
 import { type ModelStandIn, startModel } from "../dev/stand-ins/model/anthropic.ts";
 import { httpError } from "../dev/stand-ins/model/script.ts";
-import { type Backend, chooseBackend } from "../model/supervisor-backend.ts";
+import { chooseSupervisor, missingModelSetting, type SupervisorChoice } from "../model/choice.ts";
 import { note, print } from "./output.ts";
 import { syncFolder } from "./sync/index.ts";
 
@@ -37,23 +37,25 @@ async function startScriptedModel(): Promise<ModelStandIn> {
   return model;
 }
 
-function withScriptedModel(settings: Vars, model: ModelStandIn, supervisor: Backend): Vars {
+function withScriptedModel(settings: Vars, model: ModelStandIn, supervisor: SupervisorChoice): Vars {
   return {
     ...settings,
     // Named, or the stand-in's key would choose anthropic.
     AGENT_OS_SUPERVISOR: supervisor.name,
+    OSKI_MODEL_PROVIDER: "anthropic",
     ANTHROPIC_API_KEY: model.apiKey,
     ANTHROPIC_BASE_URL: model.url,
   };
 }
 
-function describeSupervisor(supervisor: Backend, hasAnthropicKey: boolean): string {
+function describeSupervisor(supervisor: SupervisorChoice): string {
   const effect = "it has no opinion, and other agents' actions escalate to an admin.";
-  if (supervisor.name === "anthropic" && !hasAnthropicKey) {
+  if (supervisor.name === "anthropic" && !supervisor.apiKey) {
     return `The supervisor is anthropic. Without its key ${effect}`;
   }
-  const where = "baseUrl" in supervisor ? ` at ${new URL(supervisor.baseUrl).origin}` : "";
-  return `The supervisor is ${supervisor.name} (${supervisor.model}${where}). While it cannot be reached ${effect}`;
+  const where =
+    supervisor.name !== "anthropic" && supervisor.baseUrl ? ` at ${new URL(supervisor.baseUrl).origin}` : "";
+  return `The supervisor is ${supervisor.name} (${supervisor.id}${where}). While it cannot be reached ${effect}`;
 }
 
 /** On a state folder's first start only, so that files which were deleted stay deleted. */
@@ -78,8 +80,9 @@ export async function start({ port, examples, verbose }: StartOptions): Promise<
     ...(config && unstable_readConfig({ config }, { hideWarnings: true }).vars),
     ...settings,
   });
-  const supervisor = chooseBackend(all);
-  const model = all.ANTHROPIC_API_KEY ? undefined : await startScriptedModel();
+  const supervisor = chooseSupervisor(all);
+  const missing = missingModelSetting(all);
+  const model = missing ? await startScriptedModel() : undefined;
   let oski: LocalOski | undefined;
   try {
     oski = await startLocalOski({
@@ -98,12 +101,15 @@ export async function start({ port, examples, verbose }: StartOptions): Promise<
 
   if (model) {
     print(
-      "There is no ANTHROPIC_API_KEY, so the agent's model is a scripted stand-in that only quotes files.",
+      `There is no ${missing}, so the agent's model is a scripted stand-in that only quotes files.`,
       "yellow",
     );
-    print("For the real one, set the key in the environment or in .dev.vars.", "yellow");
+    print(
+      "For a real one, set ANTHROPIC_API_KEY, or OPENAI_MODEL_DEFAULT with OPENAI_API_KEY or OPENAI_BASE_URL, in the environment or in .dev.vars.",
+      "yellow",
+    );
   }
-  print(describeSupervisor(supervisor, !model), model && "yellow");
+  print(describeSupervisor(supervisor), model && "yellow");
   print(`State and secrets are in ${stateDir}`);
   const token = settings.OSKI_ADMIN_TOKEN
     ? "the OSKI_ADMIN_TOKEN that you set"

@@ -49,6 +49,11 @@ const REGIONS = [
 ] as const;
 
 const settingsSchema = z.object({
+  OSKI_MODEL_PROVIDER: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["anthropic", "openai"]))
+    .optional(),
   ANTHROPIC_API_KEY: optional,
   ANTHROPIC_BASE_URL: url.optional(),
   ANTHROPIC_WORKSPACE_ID: z
@@ -92,7 +97,9 @@ const settingsSchema = z.object({
   AGENT_OS_BASE_URL: url.optional(),
   AGENT_OS_API_KEY: optional,
   OPENAI_API_KEY: optional,
-  OPENAI_BASE_URL: url.default("https://api.openai.com/v1"),
+  OPENAI_BASE_URL: url.optional(),
+  OPENAI_MODEL_DEFAULT: optional,
+  OPENAI_MODEL_REASONING: optional,
   OLLAMA_URL: url.default("http://localhost:11434"),
 });
 

@@ -1,51 +1,30 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { messageOf, Refusal } from "../core/refusal.ts";
+import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
+import type { z } from "zod";
 import { SECOND_MS } from "../core/time.ts";
-import { log, perTeam, type TeamContext } from "../runtime/context.ts";
-import type { Charge } from "./ledger.ts";
-import { type Metered, maxTokensOf, meter } from "./metered.ts";
+import { toPrompt, toReply } from "./anthropic-format.ts";
+import type { ModelChoice } from "./choice.ts";
+import { ModelError } from "./failure.ts";
+import type { Model, ModelRequest } from "./model.ts";
 import type { Usage } from "./prices.ts";
-
-export type ModelRequest = Omit<Anthropic.MessageCreateParamsNonStreaming, "stream">;
-
-export interface CallOptions {
-  signal: AbortSignal;
-  /** For a request with images or documents, whose bytes say little about their tokens. */
-  maxPromptTokens?: number;
-  /** With it the reply is streamed, and it hears each piece of text. */
-  onText?(text: string): void;
-}
 
 /** The service calls its count an estimate. */
 const COUNT_MARGIN = 1.1;
 
-/** Retries are the queue's job: the SDK's would sleep on the team's turn, and each would go unreserved. */
-export const anthropicOf = perTeam(({ settings }) => {
-  if (!settings.ANTHROPIC_API_KEY) {
-    throw new Refusal("misconfigured", "I have no model to ask: ANTHROPIC_API_KEY is not set.");
-  }
-  return new Anthropic({
-    apiKey: settings.ANTHROPIC_API_KEY,
-    baseURL: settings.ANTHROPIC_BASE_URL,
-    defaultHeaders: { "anthropic-workspace-id": settings.ANTHROPIC_WORKSPACE_ID },
-    maxRetries: 0,
-    timeout: 120 * SECOND_MS,
-    openTelemetry: false,
-  });
-});
+const FORBIDDEN_FIX =
+  "Check that the key may use this model and workspace. If it may, Anthropic does not serve the region where this team's object was made: set ANTHROPIC_BASE_URL to a gateway in a region that it serves, and OSKI_LOCATION_HINT for new teams.";
+const WORKSPACE_FIX =
+  "Set ANTHROPIC_WORKSPACE_ID to the id of the Anthropic workspace that the key should use.";
 
-async function countTokens(team: TeamContext, request: ModelRequest): Promise<number | undefined> {
-  const { model, system, tools, tool_choice, messages } = request;
-  try {
-    const count = await anthropicOf(team).messages.countTokens(
-      { model, system, tools, tool_choice, messages },
-      { timeout: 5 * SECOND_MS },
-    );
-    return Math.ceil(count.input_tokens * COUNT_MARGIN);
-  } catch (error) {
-    log(team, "model.count_failed", { error: messageOf(error) });
-    return undefined;
-  }
+function toModelError(error: unknown, usageSoFar?: Usage): ModelError {
+  if (!(error instanceof Anthropic.APIError) || error.status === undefined)
+    return new ModelError(error, undefined, usageSoFar);
+  const { status, headers } = error;
+  const detail: string | undefined = error.error?.error?.message;
+  // The service has no code for this, but its message names the header.
+  const lacksWorkspace = status < 429 && /anthropic-workspace-id/i.test(String(detail));
+  const fix = status === 403 ? FORBIDDEN_FIX : lacksWorkspace ? WORKSPACE_FIX : undefined;
+  return new ModelError(error, { status, headers, detail, keyName: "ANTHROPIC_API_KEY", fix });
 }
 
 function usageOf({ usage }: Anthropic.Message): Usage {
@@ -57,73 +36,74 @@ function usageOf({ usage }: Anthropic.Message): Usage {
   };
 }
 
-export function callAnthropic(
-  team: TeamContext,
-  charge: Charge,
-  request: ModelRequest,
-  { signal, maxPromptTokens = maxTokensOf(request), onText }: CallOptions,
-): Promise<Metered<Anthropic.Message>> {
-  const { messages } = anthropicOf(team);
-  signal.throwIfAborted();
-  let begun: Usage | undefined;
-  const stream = (listener: (text: string) => void): Promise<Anthropic.Message> =>
-    messages
-      .stream(request, { signal })
-      .on("text", listener)
-      .once("streamEvent", (event) => {
-        if (event.type === "message_start") begun = usageOf(event.message);
-      })
-      .finalMessage();
-  return meter(team, charge, {
-    model: request.model,
-    maxPromptTokens,
-    maxOutputTokens: request.max_tokens,
-    countPromptTokens: () => countTokens(team, request),
-    wasRefused: (error) => error instanceof Anthropic.APIError && error.status !== undefined,
-    usageSoFar: () => begun,
-    async send() {
-      const reply = await (onText ? stream(onText) : messages.create(request, { signal }));
-      return { reply, usage: usageOf(reply) };
-    },
+/** Asks for every field, since a model that may leave one out often does. */
+function quickAnswer(answer: z.ZodType): Anthropic.OutputConfig {
+  const { type, schema } = zodOutputFormat(answer);
+  const required = Object.keys(schema.properties ?? {});
+  return { effort: "low", format: { type, schema: { ...schema, required } } };
+}
+
+export function anthropicModel({ id: model, apiKey, baseUrl }: ModelChoice, workspaceId?: string): Model {
+  if (!apiKey) throw new ModelError("ANTHROPIC_API_KEY is not set.");
+  const { messages, models } = new Anthropic({
+    apiKey,
+    baseURL: baseUrl,
+    defaultHeaders: { "anthropic-workspace-id": workspaceId },
+    maxRetries: 0,
+    timeout: 120 * SECOND_MS,
+    openTelemetry: false,
   });
-}
+  /** Older models, and some gateways, refuse an effort or a format. */
+  let refusesOutputConfig = false;
 
-export function textOf(content: Anthropic.ContentBlock[]): string {
-  return content.map((block) => (block.type === "text" ? block.text : "")).join("");
-}
+  async function ask(
+    request: ModelRequest,
+    output_config?: Anthropic.OutputConfig,
+  ): ReturnType<Model["send"]> {
+    const { signal, onText } = request;
+    const body = { model, max_tokens: request.maxOutputTokens, ...toPrompt(request), output_config };
+    let begun: Usage | undefined;
+    try {
+      const message = await (onText
+        ? messages
+            .stream(body, { signal })
+            .on("text", (text) => onText(text))
+            .once("streamEvent", (event) => {
+              if (event.type === "message_start") begun = usageOf(event.message);
+            })
+            .finalMessage()
+        : messages.create(body, { signal }));
+      const refusal = message.stop_details?.explanation ?? message.stop_details?.category ?? undefined;
+      return {
+        reply: { ...toReply(message.content, message.stop_reason), refusal },
+        usage: usageOf(message),
+      };
+    } catch (error) {
+      throw toModelError(error, begun);
+    }
+  }
 
-export type ModelFailure =
-  | { isTransient: true; why: string; retryAfterMs: number; wasFree?: boolean }
-  /** `fix` is for the operator, when the fault is in the set-up and would stop every task. */
-  | { isTransient: false; why: string; fix?: string };
-
-const FORBIDDEN_FIX =
-  "Check that the key may use this model and workspace. If it may, Anthropic does not serve the region where this team's object was made: set ANTHROPIC_BASE_URL to a gateway in a region that it serves, and OSKI_LOCATION_HINT for new teams.";
-
-/** Undefined for an error that did not come from the model's service. */
-export function explainModelError(error: unknown): ModelFailure | undefined {
-  if (!(error instanceof Anthropic.AnthropicError)) return undefined;
-  if (!(error instanceof Anthropic.APIError) || error.status === undefined) {
-    return { isTransient: true, why: "the connection to the model broke", retryAfterMs: 0 };
-  }
-  const { status } = error;
-  if (status >= 500 || [408, 409, 429].includes(status)) {
-    const retryAfterMs = (Number(error.headers?.get("retry-after")) || 0) * SECOND_MS;
-    const why =
-      status === 429 ? "the model's rate limit was reached" : "the model's service is overloaded or down";
-    return { isTransient: true, why: `${why} (${status})`, retryAfterMs, wasFree: true };
-  }
-  if (status === 401) {
-    const fix = "Store the right one: npx wrangler secret put ANTHROPIC_API_KEY";
-    return { isTransient: false, why: "the model's service refused ANTHROPIC_API_KEY (401)", fix };
-  }
-  const detail: unknown = error.error?.error?.message;
-  const why = `the model's service refused the request (${status}${detail ? `: ${detail}` : ""})`;
-  if (status === 403) return { isTransient: false, why, fix: FORBIDDEN_FIX };
-  // The service has no code for this, but its message names the header.
-  if (/anthropic-workspace-id/i.test(String(detail))) {
-    const fix = "Set ANTHROPIC_WORKSPACE_ID to the id of the Anthropic workspace that the key should use.";
-    return { isTransient: false, why, fix };
-  }
-  return { isTransient: false, why };
+  return {
+    async send(request) {
+      if (!request.answerSchema || refusesOutputConfig) return ask(request);
+      return ask(request, quickAnswer(request.answerSchema)).catch(async (error: ModelError) => {
+        if (error.status !== 400) throw error;
+        // A refused call is free, and only a plain call that works shows what the refusal was about.
+        const sent = await ask(request);
+        refusesOutputConfig = true;
+        return sent;
+      });
+    },
+    maxMediaTokens: ({ maxTokens }) => maxTokens,
+    async countTokens(request) {
+      const count = await messages.countTokens({ model, ...toPrompt(request) }, { timeout: 5 * SECOND_MS });
+      return Math.ceil(count.input_tokens * COUNT_MARGIN);
+    },
+    exists: () =>
+      models.retrieve(model, {}, { timeout: 10 * SECOND_MS }).then(
+        () => true,
+        (error: unknown) =>
+          error instanceof Anthropic.NotFoundError ? false : Promise.reject(toModelError(error)),
+      ),
+  };
 }

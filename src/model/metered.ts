@@ -1,63 +1,82 @@
-import type { TeamContext } from "../runtime/context.ts";
+import { messageOf, Refusal } from "../core/refusal.ts";
+import { log, perTeam, type TeamContext } from "../runtime/context.ts";
+import { chooseAgentModel, type ModelChoice, missingModelSetting, type Tier } from "./choice.ts";
+import { ModelError } from "./failure.ts";
 import { type Charge, fit, reserve, settle } from "./ledger.ts";
-import { costOf, type Nanos, NO_USAGE, type Price, priceOf, type Usage, worstCaseOf } from "./prices.ts";
+import type { Reply } from "./messages.ts";
+import type { Model, ModelRequest } from "./model.ts";
+import { costOf, dearestPrice, type Nanos, NO_USAGE, type Usage, worstCaseOf } from "./prices.ts";
 
-export interface MeteredCall<Reply> {
-  model: string;
-  price?: Price;
-  /** Never less than the real count. */
-  maxPromptTokens: number;
-  maxOutputTokens: number;
-  /** A closer bound, asked for only when the rough one does not fit. */
-  countPromptTokens?(): Promise<number | undefined>;
-  send(): Promise<{ reply: Reply; usage: Usage | undefined }>;
-  /** True if the service answered with an error status, which it does not bill. */
-  wasRefused(error: unknown): boolean;
-  /** After a failure: what a stream had reported before it broke. */
-  usageSoFar?(): Usage | undefined;
+export type Metered = { reply: Reply } | { unaffordable: "another_day" | "never"; neededNanos: Nanos };
+
+export function agentModel({ settings }: TeamContext, tier: Tier): ModelChoice {
+  const missing = missingModelSetting(settings);
+  if (missing) throw new Refusal("misconfigured", `I have no model to ask: ${missing} is not set.`);
+  return chooseAgentModel(settings, tier);
 }
 
-export type Metered<Reply> = { reply: Reply } | { unaffordable: "another_day" | "never"; neededNanos: Nanos };
+/** Kept, since a model remembers what its server has refused. */
+const openModels = perTeam(() => new Map<string, Model>());
+
+/** A provider's SDK is loaded at its first use, and so adds nothing to the Worker's start. */
+export async function openModel(team: TeamContext, choice: ModelChoice): Promise<Model> {
+  const key = JSON.stringify(choice);
+  const model =
+    openModels(team).get(key) ??
+    (choice.provider === "anthropic"
+      ? (await import("./anthropic.ts")).anthropicModel(choice, team.settings.ANTHROPIC_WORKSPACE_ID)
+      : (await import("./openai.ts")).openAiModel(choice));
+  openModels(team).set(key, model);
+  return model;
+}
 
 /** No token is shorter than a byte. The extra covers what the service adds, such as its text on tools. */
-export function maxTokensOf(request: unknown): number {
-  return Buffer.byteLength(JSON.stringify(request)) + 1000;
+function maxPromptTokens(model: Model, { system, tools, messages }: ModelRequest): number {
+  return messages.reduce(
+    (sum, message) => sum + ("media" in message && message.media ? model.maxMediaTokens(message.media) : 0),
+    Buffer.byteLength(JSON.stringify([system, tools, messages])) + 1000,
+  );
 }
 
-/** The only way to a model: reserve the worst case, call, settle. Throws what `send` throws. */
-export async function meter<Reply>(
+/** The only way to a model: reserve the worst case, call, settle. Throws what the model throws. */
+export async function callModel(
   team: TeamContext,
   charge: Charge,
-  call: MeteredCall<Reply>,
-): Promise<Metered<Reply>> {
-  const price = call.price ?? priceOf(call.model, team.settings.OSKI_MODEL_PRICES);
-  const worstCase = (promptTokens: number): Nanos => worstCaseOf(promptTokens, call.maxOutputTokens, price);
+  choice: ModelChoice,
+  request: ModelRequest,
+): Promise<Metered> {
+  const model = await openModel(team, choice);
+  const { maxOutputTokens, signal } = request;
+  const price = choice.price ?? dearestPrice(team.settings.OSKI_MODEL_PRICES);
+  const worstCase = (promptTokens: number): Nanos => worstCaseOf(promptTokens, maxOutputTokens, price);
   const fitOf = (nanos: Nanos) => fit(team, charge.spender, nanos);
 
-  let neededNanos = worstCase(call.maxPromptTokens);
+  let neededNanos = worstCase(maxPromptTokens(model, request));
   const roughFit = fitOf(neededNanos);
   if (roughFit !== "now" && roughFit !== fitOf(worstCase(0))) {
-    neededNanos = Math.min(
-      neededNanos,
-      worstCase((await call.countPromptTokens?.()) ?? call.maxPromptTokens),
-    );
+    const counted = await model
+      .countTokens?.(request)
+      .catch((error: unknown) => void log(team, "model.count_failed", { error: messageOf(error) }));
+    if (counted) neededNanos = Math.min(neededNanos, worstCase(counted));
   }
-  const reservation = reserve(team, charge, call.model, neededNanos);
+  signal.throwIfAborted();
+  const reservation = reserve(team, charge, choice.id, neededNanos);
   if (!reservation)
     return { unaffordable: fitOf(neededNanos) === "never" ? "never" : "another_day", neededNanos };
 
   const settleWith = (usage: Usage | undefined, isOutputKnown = true): void => {
     if (!usage) return settle(team, reservation);
     const confirmed = isOutputKnown ? usage : { ...usage, outputTokens: 0 };
-    const nanos = costOf(isOutputKnown ? usage : { ...usage, outputTokens: call.maxOutputTokens }, price);
+    const nanos = costOf(isOutputKnown ? usage : { ...usage, outputTokens: maxOutputTokens }, price);
     settle(team, reservation, { usage: confirmed, nanos, estimatedNanos: nanos - costOf(confirmed, price) });
   };
-  const sent = await call.send().catch((error: unknown) => {
-    if (call.wasRefused(error)) settleWith(NO_USAGE);
-    // A broken stream has told its real input. Its output is unknown, so all of that stays spent, as an estimate.
-    else settleWith(call.usageSoFar?.(), false);
+  const { reply, usage } = await model.send(request).catch((error: unknown) => {
+    const failed = error instanceof ModelError ? error : undefined;
+    if (failed?.status !== undefined) settleWith(NO_USAGE);
+    // A broken stream may have told its real input. Its output is unknown, so all of that stays spent, as an estimate.
+    else settleWith(failed?.usageSoFar, false);
     throw error;
   });
-  settleWith(sent.usage);
-  return { reply: sent.reply };
+  settleWith(usage);
+  return { reply };
 }

@@ -32,6 +32,8 @@ export type Price = z.infer<typeof priceSchema> & { longPrompt?: { overTokens: n
 
 export const FREE: Price = { input: 0, output: 0 };
 
+const GPT_LONG_PROMPT = { overTokens: 272_000, factor: 2 };
+
 /** Where no official price for a cache read was found, it is left at the usual tenth, which is the dearer. */
 const PRICES: Record<string, Price> = {
   "claude-haiku-5-5": { input: 0.1, output: 0.5, longPrompt: { overTokens: 100_000, factor: 5 } },
@@ -46,6 +48,12 @@ const PRICES: Record<string, Price> = {
   "claude-fable-5-2": { input: 8, output: 40 },
   "claude-fable-5-1": { input: 10, output: 50 },
   "gpt-4o-mini": { input: 0.15, output: 0.6, cacheRead: 0.075, cacheWrite: 0.15 },
+  "gpt-5-mini": { input: 0.25, output: 2 },
+  "gpt-5": { input: 1.25, output: 10 },
+  "gpt-6-luna": { input: 0.1, output: 0.5, longPrompt: GPT_LONG_PROMPT },
+  "gpt-6.1-terra": { input: 1, output: 5, longPrompt: GPT_LONG_PROMPT },
+  "gpt-6.1-sol": { input: 2, output: 10, longPrompt: GPT_LONG_PROMPT },
+  "gpt-6-astra": { input: 10, output: 50, longPrompt: GPT_LONG_PROMPT },
 };
 
 const cacheReadRate = (price: Price): number => price.cacheRead ?? price.input * 0.1;
@@ -54,21 +62,19 @@ const cacheWriteRate = (price: Price): number => price.cacheWrite ?? price.input
 /** A dated id costs what its family does. */
 export function findPrice(model: string, overrides: Record<string, Price>): Price | undefined {
   const prices = new Map(Object.entries({ ...PRICES, ...overrides }));
-  return prices.get(model) ?? prices.get(model.replace(/-\d{8}$/, ""));
+  return prices.get(model) ?? prices.get(model.replace(/-\d{4}-?\d\d-?\d\d$/, ""));
 }
 
 /** An unknown model costs the dearest known rate for each kind of token. */
-export function priceOf(model: string, overrides: Record<string, Price>): Price {
+export function dearestPrice(overrides: Record<string, Price>): Price {
   const dearest = (rateOf: (price: Price) => number): number =>
     Math.max(...[PRICES, overrides].flatMap(Object.values).map(rateOf));
-  return (
-    findPrice(model, overrides) ?? {
-      input: dearest((price) => price.input),
-      output: dearest((price) => price.output),
-      cacheRead: dearest(cacheReadRate),
-      cacheWrite: dearest(cacheWriteRate),
-    }
-  );
+  return {
+    input: dearest((price) => price.input),
+    output: dearest((price) => price.output),
+    cacheRead: dearest(cacheReadRate),
+    cacheWrite: dearest(cacheWriteRate),
+  };
 }
 
 export interface Usage {

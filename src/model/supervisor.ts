@@ -3,87 +3,33 @@ import { LIMITS } from "../core/limits.ts";
 import { messageOf } from "../core/refusal.ts";
 import { stringifyMasked } from "../core/secrets.ts";
 import { log, type TeamContext } from "../runtime/context.ts";
+import { chooseSupervisor } from "./choice.ts";
+import { ModelError } from "./failure.ts";
 import { type Charge, heldNanos, RESERVATION_FREED } from "./ledger.ts";
-import { type Metered, maxTokensOf, meter } from "./metered.ts";
-import { FREE } from "./prices.ts";
-import { askAnthropic, type Question, type Said } from "./supervisor-anthropic.ts";
-import { type Backend, chooseBackend } from "./supervisor-backend.ts";
+import { type Reply, textIn } from "./messages.ts";
+import { callModel } from "./metered.ts";
+import type { ModelRequest } from "./model.ts";
 
-/** For an OpenAI-compatible server. */
-const MAX_OUTPUT_TOKENS = 1024;
-const COMPATIBLE_ENDINGS: Record<string, Said["ending"]> = { length: "cut_off", content_filter: "refused" };
-
-const NO_ANSWER = {
-  cut_off: "The supervisor's answer was cut off at its output limit.",
+const CUT_OFF = "The supervisor's answer was cut off at its output limit.";
+const INVALID = "The supervisor's answer was not valid.";
+const NO_ANSWER: Partial<Record<Reply["stop"], string>> = {
+  output_limit: CUT_OFF,
+  context_limit: CUT_OFF,
   refused: "The supervisor refused to answer.",
-  invalid: "The supervisor's answer was not valid.",
 };
-
-/** Adds `/v1` unless the path names a version already. */
-function versioned(baseUrl: string): string {
-  const base = baseUrl.replace(/\/+$/, "");
-  return /\/v\d/.test(new URL(base).pathname) ? base : `${base}/v1`;
-}
-
-async function askCompatible(
-  team: TeamContext,
-  charge: Charge,
-  backend: Exclude<Backend, { name: "anthropic" }>,
-  { system, user, signal }: Question,
-): Promise<Metered<Said>> {
-  const { OpenAI } = await import("openai");
-  const client = new OpenAI({
-    baseURL: versioned(backend.baseUrl),
-    apiKey: backend.apiKey ?? "none",
-    maxRetries: 0,
-  });
-  const { model } = backend;
-  // A generic server with no key is one of the team's own, unless they gave its model a price.
-  const isLocal = backend.name === "ollama" || (backend.name === "generic" && !backend.apiKey);
-  const limit = backend.name === "openai" ? "max_completion_tokens" : "max_tokens";
-  return meter(team, charge, {
-    model,
-    price: isLocal ? (team.settings.OSKI_MODEL_PRICES[model] ?? FREE) : undefined,
-    maxPromptTokens: maxTokensOf([system, user]),
-    maxOutputTokens: MAX_OUTPUT_TOKENS,
-    wasRefused: (error) => error instanceof OpenAI.APIError && error.status !== undefined,
-    async send() {
-      const messages = [
-        { role: "system" as const, content: system },
-        { role: "user" as const, content: user },
-      ];
-      const { choices, usage } = await client.chat.completions.create(
-        { model, messages, [limit]: MAX_OUTPUT_TOKENS },
-        { signal },
-      );
-      const cacheReadTokens = usage?.prompt_tokens_details?.cached_tokens ?? 0;
-      return {
-        reply: {
-          text: choices[0]?.message.content ?? "",
-          ending: COMPATIBLE_ENDINGS[choices[0]?.finish_reason ?? ""] ?? "whole",
-        },
-        usage: usage && {
-          inputTokens: usage.prompt_tokens - cacheReadTokens,
-          outputTokens: usage.completion_tokens,
-          cacheReadTokens,
-          cacheWriteTokens: 0,
-        },
-      };
-    },
-  });
-}
 
 /** Calls under way hold more than they will cost, so one that does not fit yet waits for them. */
 async function askWithinBudget(
   team: TeamContext,
   charge: Charge,
-  question: Question,
-): Promise<Said | undefined> {
-  const backend = chooseBackend(team.settings);
+  question: Omit<ModelRequest, "maxOutputTokens">,
+): Promise<Reply | undefined> {
+  const choice = chooseSupervisor(team.settings);
   for (;;) {
-    const asked = await (backend.name === "anthropic"
-      ? askAnthropic(team, charge, backend.model, question)
-      : askCompatible(team, charge, backend, question));
+    const asked = await callModel(team, charge, choice, {
+      ...question,
+      maxOutputTokens: choice.maxOutputTokens,
+    });
     if ("reply" in asked) return asked.reply;
     const held = heldNanos(team);
     if (asked.unaffordable === "never" || held === 0 || question.signal.aborted) return undefined;
@@ -91,17 +37,9 @@ async function askWithinBudget(
   }
 }
 
-/** Local reasoning models put their thoughts first, and many models fence their JSON. */
-function unwrap(text: string): string {
-  return text
-    .replace(/^\s*<think>.*?<\/think>/s, "")
-    .trim()
-    .replace(/^```(?:json)?|```$/g, "");
-}
-
-/** Both SDKs give an error a status only if there was an answer. Its body stays in the log. */
+/** The error's body stays in the log. */
 function describeFailure(error: unknown): string {
-  return error instanceof Error && "status" in error && typeof error.status === "number"
+  return error instanceof ModelError && error.status
     ? `The supervisor answered with HTTP ${error.status}.`
     : "The supervisor could not be reached.";
 }
@@ -124,12 +62,12 @@ export async function askSupervisor<Answer>(
   };
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), LIMITS.supervisorTimeoutMs);
-  let said: Said | undefined;
+  let said: Reply | undefined;
   try {
     said = await askWithinBudget(team, charge, {
       system,
-      user: stringifyMasked(data, team.secrets),
-      schema,
+      messages: [{ role: "user", text: stringifyMasked(data, team.secrets) }],
+      answerSchema: schema,
       signal: timeout.signal,
     });
   } catch (error) {
@@ -141,10 +79,12 @@ export async function askSupervisor<Answer>(
     clearTimeout(timer);
   }
   if (!said) return noOpinion("The supervisor's budget for today is spent.");
-  if (said.ending !== "whole") return noOpinion(NO_ANSWER[said.ending]);
+  if (said.stop !== "done") return noOpinion(NO_ANSWER[said.stop] ?? INVALID);
   try {
-    return { answer: schema.parse(JSON.parse(unwrap(said.text))) };
+    // Many models fence their JSON.
+    const json = textIn(said.parts).replace(/^\s*```(?:json)?|```\s*$/g, "");
+    return { answer: schema.parse(JSON.parse(json)) };
   } catch {
-    return noOpinion(NO_ANSWER.invalid);
+    return noOpinion(INVALID);
   }
 }

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import type { AgentContext, Deployment } from "../agent/context.ts";
+import { upgradeConversations } from "../agent/upgrade-conversations.ts";
 import type { Principal } from "../core/actor.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { inPlainWords } from "../core/plain-words.ts";
@@ -127,6 +128,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     ]);
     void state.blockConcurrencyWhile(async () => {
       await migrateTeamDatabase(this.#team.db);
+      await upgradeConversations(this.#team);
       await connect(this.#team);
       requeueInterruptedJobs(this.#team);
       countCutOffRuns(this.#team);

@@ -102,7 +102,7 @@ export const MUTATIONS: Mutation[] = [
     what: "takes a broken call for a free one",
     trips: "ledger",
     file: "src/model/metered.ts",
-    from: "call.wasRefused(error)",
+    from: "failed?.status !== undefined",
     to: "true",
   },
   {
@@ -123,8 +123,8 @@ export const MUTATIONS: Mutation[] = [
     what: "replays a reply without its results",
     trips: "requests",
     file: "src/agent/conversation.ts",
-    from: "for (const call of callsIn(step)) {",
-    to: "for (const call of callsIn(step).slice(1)) {",
+    from: "const answers = callsIn(step.parts)",
+    to: "const answers = callsIn(step.parts).slice(1)",
   },
 ];
 

@@ -9,6 +9,7 @@ import { oneLine } from "../../core/text.ts";
 import { noInput } from "../../features/settings/schemas.ts";
 import { visibilityOf } from "../../gate/access.ts";
 import { actionsOfTask } from "../../gate/store.ts";
+import { callsIn } from "../../model/messages.ts";
 import { modelCallsOf, readBudget, spendOfTask } from "../../model/spend.ts";
 import type { Spend } from "../../model/spend-view.ts";
 import type { TeamContext } from "../../runtime/context.ts";
@@ -67,14 +68,12 @@ function toTurns(steps: Step[]): Turn[] {
     const later = steps.slice(index).filter((other) => other.kind === "result");
     return {
       model: step.model,
-      text: step.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n"),
-      calls: step.content
-        .filter((block) => block.type === "tool_use")
-        .map(({ id, name, input }) => ({
-          name,
-          fields: toFields({ ...(input ?? {}) }),
-          result: later.find(({ toolUseId }) => toolUseId === id),
-        })),
+      text: step.parts.flatMap((part) => (part.kind === "text" ? part.text : [])).join("\n"),
+      calls: callsIn(step.parts).map(({ id, name, input, unreadable }) => ({
+        name,
+        fields: toFields(unreadable === undefined ? input : { unreadable }),
+        result: later.find(({ toolUseId }) => toolUseId === id),
+      })),
     };
   });
 }

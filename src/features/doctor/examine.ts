@@ -14,7 +14,7 @@ const CHECKS: [string, (team: TeamContext) => Finding | Promise<Finding>, string
   ["R2", checkBucket, "the FILES binding and Cloudflare's status"],
   ["Slack", checkSlackApp, "OSKI_SLACK_API_URL and Slack's status"],
   ["channel", checkChannel, "OSKI_SLACK_API_URL and Slack's status"],
-  ["models", checkModels, "ANTHROPIC_BASE_URL and Anthropic's status"],
+  ["models", checkModels, "ANTHROPIC_BASE_URL or OPENAI_BASE_URL, and that service's status"],
   ["cron trigger", checkCron, "the DB binding and Cloudflare's status"],
 ];
 

@@ -1,52 +1,55 @@
-import Anthropic from "@anthropic-ai/sdk";
-import { SECOND_MS } from "../../core/time.ts";
-import { anthropicOf, explainModelError } from "../../model/anthropic.ts";
-import { findPrice } from "../../model/prices.ts";
-import { chooseBackend } from "../../model/supervisor-backend.ts";
+import { chooseAgentModel, chooseSupervisor, missingModelSetting } from "../../model/choice.ts";
+import { explainModelError } from "../../model/failure.ts";
+import { openModel } from "../../model/metered.ts";
+import { FREE } from "../../model/prices.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { type Finding, failed, ok, unset, warning } from "./finding.ts";
+
+const NAME_A_MODEL = "Name a current model under [vars] in wrangler.toml and run oski deploy.";
 
 /** Looks each model up, which costs nothing. */
 export async function checkModels(team: TeamContext): Promise<Finding> {
   const { settings } = team;
-  if (!settings.ANTHROPIC_API_KEY) return unset("ANTHROPIC_API_KEY", "no task can run");
-  const supervisor = chooseBackend(settings);
-  const names = ["ANTHROPIC_MODEL_DEFAULT", "ANTHROPIC_MODEL_REASONING"] as const;
-  const models = [
-    ...names,
-    ...(supervisor.name === "anthropic" ? (["AGENT_OS_MODEL"] as const) : []),
-  ].flatMap((name) => (settings[name] ? [{ name, id: settings[name] }] : []));
+  const missing = missingModelSetting(settings);
+  if (missing) {
+    const finding = unset(missing, "no task can run");
+    return missing.endsWith("_KEY") ? finding : { ...finding, fix: NAME_A_MODEL };
+  }
+  const models = (["DEFAULT", "REASONING"] as const).map((tier) => {
+    const choice = chooseAgentModel(settings, tier);
+    return { setting: `${choice.provider.toUpperCase()}_MODEL_${tier}`, choice };
+  });
+  const supervisor = chooseSupervisor(settings);
+  const isBesideAgent = supervisor.name === models[0]?.choice.provider;
+  if (isBesideAgent && settings.AGENT_OS_MODEL)
+    models.push({ setting: "AGENT_OS_MODEL", choice: supervisor });
+  const idsOf = (some: typeof models): string => [...new Set(some.map(({ choice }) => choice.id))].join(", ");
+
+  let found: (boolean | undefined)[];
   try {
-    const found = await Promise.all(models.map(({ id }) => hasModel(team, id)));
-    const unknown = models.filter((_, place) => !found[place]).map(({ name, id }) => `${id} (${name})`);
-    if (unknown.length > 0) {
-      return failed(
-        `This key has no model ${unknown.join(", ")}.`,
-        "Name a current model under [vars] in wrangler.toml and run oski deploy.",
-      );
-    }
+    found = await Promise.all(models.map(async ({ choice }) => (await openModel(team, choice)).exists()));
   } catch (error) {
     const failure = explainModelError(error);
     if (!failure || failure.isTransient || !failure.fix) throw error;
     return failed(`No task can run: ${failure.why}.`, failure.fix);
   }
-  const unpriced = models.filter(({ id }) => !findPrice(id, settings.OSKI_MODEL_PRICES));
-  if (unpriced.length > 0) {
+  const unknown = models.flatMap(({ setting, choice }, place) =>
+    found[place] === false ? `${choice.id} (${setting})` : [],
+  );
+  if (unknown.length > 0) return failed(`This key has no model ${unknown.join(", ")}.`, NAME_A_MODEL);
+  const unpriced = idsOf(models.filter(({ choice }) => !choice.price));
+  if (unpriced) {
     return warning(
-      `Oski knows no price for ${unpriced.map(({ id }) => id).join(", ")}, and counts the dearest that it knows.`,
+      `Oski knows no price for ${unpriced}, and counts the dearest that it knows.`,
       "Give the real one in OSKI_MODEL_PRICES.",
     );
   }
-  const untried = supervisor.name === "anthropic" ? "" : ` The ${supervisor.name} supervisor was not tried.`;
-  return ok(`The key reaches ${models.map(({ id }) => id).join(", ")}.${untried}`);
-}
-
-async function hasModel(team: TeamContext, id: string): Promise<boolean> {
-  try {
-    await anthropicOf(team).models.retrieve(id, {}, { timeout: 10 * SECOND_MS });
-    return true;
-  } catch (error) {
-    if (error instanceof Anthropic.NotFoundError) return false;
-    throw error;
-  }
+  const free = idsOf(models.filter(({ choice }) => choice.price === FREE));
+  const notes = [
+    free && ` Without a key or a price, the budget counts ${free} as free.`,
+    isBesideAgent ? "" : ` The ${supervisor.name} supervisor was not tried.`,
+  ].join("");
+  return found.includes(undefined)
+    ? warning(`The server does not list its models.${notes}`, 'Try them with: oski task "Say hello"')
+    : ok(`The key reaches ${idsOf(models)}.${notes}`);
 }

@@ -8,7 +8,9 @@ import { tagged } from "../../core/text.ts";
 import { addDays, localDay } from "../../core/time.ts";
 import { validate } from "../../core/validate.ts";
 import { actionsOfTask } from "../../gate/store.ts";
-import { callAnthropic, explainModelError, textOf } from "../../model/anthropic.ts";
+import { explainModelError } from "../../model/failure.ts";
+import { textIn } from "../../model/messages.ts";
+import { agentModel, callModel } from "../../model/metered.ts";
 import type { Task } from "../../runtime/tables/tasks.ts";
 import { checkTool, requireFreeName } from "./review.ts";
 import { AUTHORING_GUIDE } from "./sandbox/guide.ts";
@@ -62,21 +64,21 @@ async function askWriter(
   parts: string[],
   signal: AbortSignal,
 ): Promise<string> {
-  const called = await callAnthropic(
+  const called = await callModel(
     team,
     { spender: { kind: "task" }, purpose: "write_tool", payer: task.requesterId, taskId: task.id },
+    agentModel(team, "REASONING"),
     {
-      model: team.settings.ANTHROPIC_MODEL_REASONING,
-      max_tokens: team.settings.OSKI_MAX_OUTPUT_TOKENS,
       system: SYSTEM,
-      messages: [{ role: "user", content: maskSecrets(parts.join("\n"), team.secrets).toWellFormed() }],
+      messages: [{ role: "user", text: maskSecrets(parts.join("\n"), team.secrets).toWellFormed() }],
+      maxOutputTokens: team.settings.OSKI_MAX_OUTPUT_TOKENS,
+      signal,
     },
-    { signal },
   ).catch((cause: unknown) => {
     const why = explainModelError(cause)?.why;
     throw why ? new Refusal("unavailable", `The tool was not written: ${why}.`, { cause }) : cause;
   });
-  if ("reply" in called) return textOf(called.reply.content);
+  if ("reply" in called) return textIn(called.reply.parts);
   throw new Refusal("rate_limited", "The tool was not written: too little is left of today's budget.");
 }
 

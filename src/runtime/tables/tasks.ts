@@ -1,7 +1,7 @@
-import type Anthropic from "@anthropic-ai/sdk";
 import { isNotNull } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { TASK_STATES, WAIT_REASONS } from "../../core/states.ts";
+import type { Reply, StoredMedia, ToolDefinition } from "../../model/messages.ts";
 
 export interface Attachment {
   id: string;
@@ -59,14 +59,6 @@ export const tasks = sqliteTable(
   ],
 );
 
-/** An image or a scan, kept in R2 because it would not fit in a row. */
-export interface StoredMedia {
-  key: string;
-  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp" | "application/pdf";
-  bytes: number;
-  maxTokens: number;
-}
-
 /** Lines of one version of a file that the model was given. The version is null if there was no file. */
 export interface FileRead {
   path: string;
@@ -85,13 +77,7 @@ export interface ToolResult {
 
 export type Step =
   | { kind: "request"; text: string }
-  | {
-      kind: "reply";
-      model: string;
-      content: Anthropic.ContentBlock[];
-      stopReason: Anthropic.StopReason | null;
-      refusal?: string;
-    }
+  | ({ kind: "reply"; model: string } & Reply)
   | ({ kind: "result"; toolUseId: string } & ToolResult);
 
 /** A task's checkpoints. They are only ever appended: the API binds thinking blocks to what came before. */
@@ -108,7 +94,7 @@ export const steps = sqliteTable(
 
 export interface Prompt {
   system: string;
-  tools: Anthropic.Tool[];
+  tools: ToolDefinition[];
 }
 
 /** The system prompt and tool list that a task began with, stored once however many tasks share them. */

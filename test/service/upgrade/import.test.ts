@@ -76,8 +76,6 @@ test("the release's export is restored, what waited goes on, and nothing is done
     "rules",
     "schedules",
     "categories",
-    "steps",
-    "prompts",
     "model_calls",
     "spend",
     "tool_versions",
@@ -85,6 +83,10 @@ test("the release's export is restored, what waited goes on, and nothing is done
     "trust_scores",
   ])
     expect(rowsOf(now, table), table).toMatchObject(rowsOf(RELEASE, table));
+  for (const table of ["steps", "prompts"]) {
+    expect(rowsOf(now, table)).toHaveLength(rowsOf(RELEASE, table).length);
+    expect(JSON.stringify(rowsOf(now, table))).not.toMatch(/input_schema|stopReason/);
+  }
   const log = rowsOf(RELEASE, "audit_log");
   expect(rowsOf(now, "audit_log").slice(0, log.length)).toEqual(log);
   expect(

@@ -2,9 +2,18 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { MODELS } from "../../../src/dev/stand-ins/model/prices.ts";
 import { fitOf } from "../../../src/model/budget.ts";
-import { costOf, NO_USAGE, priceOf, toNanos, toUsd, worstCaseOf } from "../../../src/model/prices.ts";
+import {
+  costOf,
+  dearestPrice,
+  findPrice,
+  NO_USAGE,
+  toNanos,
+  toUsd,
+  worstCaseOf,
+} from "../../../src/model/prices.ts";
 import { forAll } from "../property.ts";
 
+const priceOf = (model, overrides) => findPrice(model, overrides) ?? dearestPrice(overrides);
 const usdOf = (model, usage, overrides = {}) =>
   toUsd(costOf({ ...NO_USAGE, ...usage }, priceOf(model, overrides)));
 

@@ -1,3 +1,4 @@
+import { upgradeConversationRow } from "../../../agent/upgrade-conversations.ts";
 import { MASK } from "../../../core/secrets.ts";
 
 interface ExportedRow {
@@ -18,6 +19,7 @@ type Upgrade = <Row extends ExportedRow>(record: Row) => Row | undefined;
 const UPGRADES: Upgrade[] = [
   // Release 0.1.0 masked whatever looked like a credential, and did not say in which rows.
   (record) => ({ ...record, masked: JSON.stringify(record.row).includes(MASK) }),
+  (record) => ({ ...record, row: upgradeConversationRow(record.table, record.row) }),
 ];
 
 /** What an export's `start` line says as its `version`. */
