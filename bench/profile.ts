@@ -1,11 +1,13 @@
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import type { Profiler } from "node:inspector";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { z } from "zod";
 import { applyMigrations } from "../src/dev/local/migrate.ts";
+import { PACKAGE_ROOT } from "../src/dev/local/package-root.ts";
+import { SourceMaps } from "../src/dev/local/source-maps.ts";
 import type { Bench } from "./support/bench.ts";
 import { type Figure, formatNumber, markdownTable } from "./support/figures.ts";
 import { Mentions } from "./support/mentions.ts";
@@ -38,26 +40,18 @@ async function openInspector(bench: Bench, url: URL): Promise<Inspect> {
   };
 }
 
-/** The source file of each line of a bundle, from the comment that esbuild puts above each module. */
-function sourcesByLine(bundle: string): string[] {
-  let source = "";
-  return bundle.split("\n").map((line) => {
-    source = /^\/\/ (?:\S*node_modules\/)?(\S+\.\w+)$/.exec(line)?.[1] ?? source;
-    return source;
-  });
-}
-
 /** Three rankings of the same samples: by function, by package, and by the nearest caller in Oski's code. */
-function describeProfile({ nodes, samples = [] }: Profiler.Profile, mainModule: string): string[] {
-  const sources = sourcesByLine(readFileSync(mainModule, "utf8"));
+function describeProfile({ nodes, samples = [] }: Profiler.Profile, sources: SourceMaps): string[] {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const parents = new Map(nodes.flatMap((node) => (node.children ?? []).map((id) => [id, node] as const)));
 
-  const sourceOf = ({ callFrame: { url, lineNumber } }: Node): string =>
-    (url.endsWith(path.basename(mainModule)) && sources[lineNumber]) || "the runtime";
-  const functionOf = (node: Node): string =>
-    `\`${node.callFrame.functionName || "(anonymous)"}\`, ${sourceOf(node)}`;
-  const packageOf = (node: Node): string => /^(@[^/]+\/)?[^/]+/.exec(sourceOf(node))?.[0] ?? "";
+  /** The build shortens functions' names, so a function is known by its place in the source. */
+  function functionOf({ callFrame: { url, lineNumber, columnNumber, functionName } }: Node): string {
+    const origin = sources.originOf(url, lineNumber + 1, columnNumber + 1);
+    if (!origin) return `the runtime: \`${functionName || "(anonymous)"}\``;
+    return path.relative(PACKAGE_ROOT, origin).replace(/^.*node_modules\/|:\d+$/g, "");
+  }
+  const packageOf = (node: Node): string => /^(@[^/]+\/)?[^/:]+/.exec(functionOf(node))?.[0] ?? "";
   function callerOf(node: Node | undefined): string {
     if (!node) return "none: the runtime, or a library's own callbacks";
     return ["src", "tools"].includes(packageOf(node)) ? functionOf(node) : callerOf(parents.get(node.id));
@@ -112,7 +106,7 @@ export async function profile(bench: Bench): Promise<Figure[]> {
   writeFileSync(PROFILE_FILE, JSON.stringify(taken.profile));
 
   bench.notes.push(
-    ...describeProfile(taken.profile, bundle.modules[0]?.path ?? ""),
+    ...describeProfile(taken.profile, new SourceMaps(bundle.directory)),
     `Chrome's developer tools open the whole profile: ${PROFILE_FILE}`,
   );
   return [{ work: `A burst of ${count}, while profiled`, value: rate, unit: "answers/s" }];

@@ -5,6 +5,7 @@ import path from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { type Bundle, bundleWorker } from "./bundle.ts";
 import { applyMigrations, type LocalDatabase } from "./migrate.ts";
+import { SourceMaps } from "./source-maps.ts";
 
 /** `undefined` unsets a variable, also one from wrangler.toml. */
 export type Vars = Record<string, string | undefined>;
@@ -115,6 +116,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 
 async function launch(bundle: Bundle, options: RuntimeOptions): Promise<Running> {
   const vars = Object.entries({ ...bundle.worker.bindings, ...options.vars });
+  const sources = new SourceMaps(bundle.directory);
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       ...bundle.worker,
@@ -130,7 +132,7 @@ async function launch(bundle: Bundle, options: RuntimeOptions): Promise<Running>
       logRequests: false,
       unsafeTriggerHandlers: true,
       resourcePersistencePath: options.stateDir,
-      handleStructuredLogs: ({ message, level }) => options.onLog?.(message, level),
+      handleStructuredLogs: ({ message, level }) => options.onLog?.(sources.translate(message), level),
     }),
   );
   try {

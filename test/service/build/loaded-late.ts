@@ -1,0 +1,3 @@
+export function failLate() {
+  throw new Error("It went wrong.");
+}
