@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Uses the packed package as a new user would, outside the checkout. It calls no service but npm's registry.
+# Uses both packed packages as a new user would, outside the checkout. It calls no service but npm's registry.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -14,6 +14,22 @@ cd "$scratch/user"
 echo '{"private": true}' >package.json
 npm install "$scratch"/*.tgz
 
+echo "-- Install oski-client by itself, and compile against it"
+mkdir "$scratch/client"
+(cd "$checkout" && npm run --silent pack:client -- --pack-destination "$scratch/client" >/dev/null)
+(
+  cd "$scratch/client"
+  echo '{"private": true, "type": "module"}' >package.json
+  npm install ./*.tgz
+  kilobytes=$(du -sk node_modules | cut -f1)
+  echo "node_modules has $(ls node_modules) in $kilobytes KB"
+  [[ $(ls node_modules) == oski-client ]] || exit 1
+  ((kilobytes < 1000)) || exit 1
+  cp "$checkout/scripts/packed-client.ts.txt" check.ts
+  PATH="$checkout/node_modules/.bin:$PATH" tsc check.ts --noEmit --strict --module nodenext --lib es2024 \
+    --types node --typeRoots "$checkout/node_modules/@types"
+)
+
 echo "-- oski demo"
 node_modules/.bin/oski demo | tail -n 15
 
@@ -26,7 +42,7 @@ cp node_modules/oski-edge/dist/examples/tools/email-draft.ts tools/
 echo "Sign off as the packed project." >>instructions.md
 node_modules/.bin/oski deploy --dry-run
 
-echo "-- The library and the project, with their types"
+echo "-- The library and the project, with their types, and oski-client against them"
 cp "$checkout/scripts/packed-project.ts.txt" src/check.ts
 npm run --silent typecheck
 # On an old Node, oski has linked a newer one here.

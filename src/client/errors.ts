@@ -1,5 +1,5 @@
 import type { RefusalCode } from "../core/refusal.ts";
-import type { ActionView } from "../gate/schemas.ts";
+import type { ActionView } from "./types.ts";
 
 /** The API's own codes, and those for trouble on the way to it. */
 export type ErrorCode =

@@ -6,9 +6,9 @@ import {
   NOT_AN_EXPORT,
   readLines,
 } from "../features/team-data/export-lines.ts";
-import type { ImportReply, ImportResult } from "../features/team-data/schemas.ts";
 import { OskiError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
+import type { ImportReply, ImportResult } from "./types.ts";
 
 const PIECE = { lines: 2000, characters: 4 * 2 ** 20 };
 

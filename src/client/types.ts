@@ -16,7 +16,7 @@ export type {
   StatusView,
   TrustView,
 } from "../features/settings/schemas.ts";
-export type { ImportResult } from "../features/team-data/schemas.ts";
+export type { ImportReply, ImportResult } from "../features/team-data/schemas.ts";
 export type { ActionView, OutcomeView, RecoveryPlan, RoutingView } from "../gate/schemas.ts";
 export type { Level, Verdict } from "../gate/verdict.ts";
 

@@ -69,13 +69,15 @@ function describeWorker(name: string): string {
   const values = {
     name,
     command: "node node_modules/oski-edge/bin/oski.js build",
+    watch_dir: ["src", "tools", "instructions.md"],
     database_name: name,
     bucket_name: `${name}-files`,
     migrations_dir: "node_modules/oski-edge/dist/migrations/d1",
   };
   // The first `name` in the file is the Worker's.
   return Object.entries(values).reduce(
-    (text, [key, value]) => text.replace(new RegExp(`^${key} = .*`, "m"), `${key} = "${value}"`),
+    (text, [key, value]) =>
+      text.replace(new RegExp(`^${key} = .*`, "m"), `${key} = ${JSON.stringify(value)}`),
     readFileSync(path.join(PACKAGE_ROOT, "wrangler.toml"), "utf8"),
   );
 }

@@ -26,7 +26,7 @@ const INBOX_VIEWS = ["pending", "unknown", "all"] as const;
 
 const INBOX_ROWS = 25;
 
-interface Inbox {
+export interface Inbox {
   rows: ActionRow[];
   next: number | null;
   counts?: WaitingCounts;

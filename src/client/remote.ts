@@ -1,0 +1,6 @@
+// The whole of the package oski-client. oski-edge exports this too, and startLocal.
+export { type ClientOptions, OskiClient } from "./client.ts";
+export { type ErrorCode, NotReleasedError, OskiError } from "./errors.ts";
+export type { Guarded, GuardOptions } from "./guard.ts";
+export type { RequestOptions } from "./transport.ts";
+export type * from "./types.ts";
