@@ -6,6 +6,10 @@ export interface Sides {
   synced?: string;
   /** The record is this folder's, and not another source's. */
   isOwn: boolean;
+  /** What to type if the other source is this folder after all. */
+  advice?: string;
+  /** Whether the last sync of this path came from a commit that this checkout lacks. */
+  isBehind(): boolean;
 }
 
 export type Move =
@@ -14,14 +18,14 @@ export type Move =
   | { kind: "stays" | "conflict"; reason: string };
 
 /** For a file that the folder has. */
-function comparePresent({ local, oski, synced, isOwn }: Sides): Move {
+function comparePresent({ local, oski, synced, isOwn, advice }: Sides): Move {
   if (local === oski) return { kind: "unchanged" };
   if (oski === undefined && !isOwn) return { kind: "upload" };
   const inOski = oski === undefined ? "deleted in Oski" : "changed in Oski";
   if (local === synced) return { kind: "stays", reason: inOski };
   if (synced === undefined)
     return { kind: "conflict", reason: "differs from Oski's, which no sync has recorded" };
-  if (!isOwn) return { kind: "conflict", reason: "synced from another folder" };
+  if (!isOwn) return { kind: "conflict", reason: `synced from another folder${advice ? `. ${advice}` : ""}` };
   return oski === synced ? { kind: "upload" } : { kind: "conflict", reason: `changed here, and ${inOski}` };
 }
 
@@ -36,5 +40,8 @@ function compareAbsent({ oski, synced, isOwn }: Sides, mayDelete: boolean): Move
 
 /** What a sync does with one path. It replaces or deletes only what this folder put there. */
 export function compare(sides: Sides, mayDelete: boolean): Move {
-  return sides.local === undefined ? compareAbsent(sides, mayDelete) : comparePresent(sides);
+  const move = sides.local === undefined ? compareAbsent(sides, mayDelete) : comparePresent(sides);
+  return (move.kind === "upload" || move.kind === "delete") && sides.isBehind()
+    ? { kind: "conflict", reason: "last synced from a commit that this checkout lacks, so pull first" }
+    : move;
 }

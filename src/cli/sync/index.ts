@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Files } from "../../client/files.ts";
 import { fileRoute, workspacePath } from "../../client/routes.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { checkoutOf } from "./checkout.ts";
 import { type Omission, Scan } from "./scan.ts";
 import { sourceOf } from "./source.ts";
 import { type SyncOptions, sync } from "./sync.ts";
@@ -42,7 +43,13 @@ export async function syncFolder(
   if (!isFolder(folder)) throw new Refusal("invalid_input", `${folder} is a file. Use files put.`);
   const scan = new Scan(options.include);
   scan.addFolder(folder, to);
-  return sync(files, scan, { ...options, to, source: sourceOf(folder, to, options.source) });
+  return sync(files, scan, {
+    ...options,
+    to,
+    source: sourceOf(folder, to, options.source),
+    name: options.source,
+    checkout: checkoutOf(folder),
+  });
 }
 
 /** As `cp -r` does: each file or folder keeps its last name, and "." stands for a folder's contents. */

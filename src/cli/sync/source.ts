@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename } from "node:path";
 import { workspacePath } from "../../client/routes.ts";
@@ -7,9 +7,7 @@ import type { SyncRecord } from "../../client/types.ts";
 import { sha256 } from "../../core/hash.ts";
 import { Refusal } from "../../core/refusal.ts";
 
-const BY_PLACE = "folder:";
-
-function askGit(folder: string, ...args: string[]): string | undefined {
+export function askGit(folder: string, ...args: string[]): string | undefined {
   const { status, stdout } = spawnSync("git", ["-C", folder, ...args], { encoding: "utf8" });
   return status === 0 ? stdout.trim() : undefined;
 }
@@ -31,27 +29,45 @@ export function sourceOf(folder: string, to: string, name?: string): string {
   if (name) return `name:${idOf(name.trim())}`;
   const remote = askGit(folder, "config", "--local", "--get", "remote.origin.url");
   const place = realpathSync(folder);
-  if (!remote) return `${BY_PLACE}${idOf(basename(place))}:${idOf(hostname(), place)}`;
+  if (!remote) return `folder:${idOf(basename(place))}:${idOf(hostname())}:${place}`;
   return `git:${idOf(repositoryName(remote), workspacePath(askGit(folder, "rev-parse", "--show-prefix") ?? ""))}`;
 }
 
+/** Where a folder that is known only by its place was. */
+function placeOf(source: string): string | undefined {
+  return /^folder:\w+:\w+:(.+)/s.exec(source)?.[1];
+}
+
+export function howToClaim(source: string): string | undefined {
+  const place = placeOf(source);
+  return place && `If this is a copy of ${place}, add --source "${place}"`;
+}
+
 /**
- * The paths whose records are this folder's. A folder that is known only by its place may have been moved
- * or copied, so it is also recognised by its files. `local` has the MD5 of each.
+ * The source whose records are this folder's. Files alone cannot tell a copy from a sibling with the same
+ * template, so a folder follows another only if that has its name, has much the same files, and is gone.
  */
-export function ownPaths(source: string, records: SyncRecord[], local: Map<string, string>): Set<string> {
+export function ownerOf(
+  source: string,
+  name: string | undefined,
+  records: SyncRecord[],
+  local: Map<string, string>,
+): string {
   const bySource = Map.groupBy(records, (record) => record.source);
-  const own = bySource.get(source);
-  if (own) return new Set(own.map(({ path }) => path));
-  for (const [other, theirs] of bySource) {
-    const shared = theirs.filter(({ path }) => local.has(path));
-    const same = shared.filter(({ path, md5 }) => local.get(path) === md5).length;
-    const isCopy =
-      shared.length * 2 > local.size && shared.length * 2 >= theirs.length && same * 2 >= local.size;
-    if (!other.startsWith(BY_PLACE) || !isCopy) continue;
-    // With another name, or files of its own, it may be a sibling from one template, and must not delete what it lacks.
-    const isSame = source.split(":")[1] === other.split(":")[1] && shared.length === local.size;
-    return new Set((isSame ? theirs : shared).map(({ path }) => path));
-  }
-  return new Set();
+  const claimed = name && [...bySource.keys()].find((other) => placeOf(other) === name);
+  if (claimed) return claimed;
+  if (bySource.has(source) || !placeOf(source)) return source;
+  const alike = [...bySource].flatMap(([other, theirs]) => {
+    const same = theirs.filter(({ path, md5 }) => local.get(path) === md5).length;
+    const isAlike = same * 2 >= Math.max(local.size, theirs.length);
+    return isAlike && other.split(":")[1] === source.split(":")[1] ? [other] : [];
+  });
+  const isStillThere = (other: string): boolean =>
+    placeOf(other) !== placeOf(source) && existsSync(placeOf(other) ?? "");
+  const [only = source] = alike;
+  if (alike.length <= 1 && !isStillThere(only)) return only;
+  throw new Refusal(
+    "conflict",
+    `Another folder with this name and much the same files syncs there, so nothing was changed. ${alike.map(howToClaim).join(". ")}. If it is a folder of its own, add --source NAME, with a new name.`,
+  );
 }

@@ -2,9 +2,10 @@ import { OskiError } from "../../client/errors.ts";
 import type { Files } from "../../client/files.ts";
 import { workspacePath } from "../../client/routes.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { type Checkout, withoutStamp } from "./checkout.ts";
 import { compare, type Move, type Sides } from "./compare.ts";
 import type { Scan } from "./scan.ts";
-import { ownPaths } from "./source.ts";
+import { howToClaim, ownerOf } from "./source.ts";
 import {
   forEachFile,
   hashFiles,
@@ -21,6 +22,17 @@ export interface SyncOptions extends TransferOptions {
   keepLocal?: string[];
   keepOski?: string[];
 }
+
+interface Folder {
+  to: string;
+  source: string;
+  /** As given with `--source`. */
+  name?: string;
+  checkout: Checkout;
+}
+
+/** In place of an MD5: a sync knew the path, and left no file there. */
+const NO_FILE = "none";
 
 function foldersOf(path: string): string[] {
   return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
@@ -75,7 +87,7 @@ function plan(path: string, sides: Sides, options: SyncOptions): Move & { record
 export async function sync(
   files: Files,
   scan: Scan,
-  { to, source, ...options }: SyncOptions & { to: string; source: string },
+  { to, source: given, name, checkout, ...options }: SyncOptions & Folder,
 ): Promise<Report> {
   if (options.delete && scan.files.length === 0) {
     throw new Refusal(
@@ -88,9 +100,17 @@ export async function sync(
   const stored = new Map(
     listed.filter(({ path }) => isWithin(path, to)).map(({ path, md5 }) => [workspacePath(path), md5]),
   );
-  const records = new Map(recorded.map((record) => [record.path, record]));
+  const lastSources = new Map(recorded.map(({ path, source }) => [path, source]));
+  const synced = recorded
+    .filter(({ md5 }) => md5 !== NO_FILE)
+    .map((record) => ({ ...record, source: withoutStamp(record.source) }));
+  const records = new Map(synced.map((record) => [record.path, record]));
   const local = await hashFiles(scan.files, report);
-  const own = ownPaths(source, recorded, local);
+  const owner = ownerOf(given, name, synced, local);
+  // A folder that has moved takes its records along.
+  const self = name ? owner : given;
+  const source = checkout.stamp + self;
+  const own = new Set(synced.filter((record) => record.source === owner).map(({ path }) => path));
   const unrecorded = [...stored].filter(
     ([path, md5]) => !records.has(path) && (local.get(path) ?? md5) !== md5,
   );
@@ -110,14 +130,17 @@ export async function sync(
   for (const path of paths) {
     if (!local.has(path) && isOmitted(path)) continue;
     const known = records.get(path);
+    const last = lastSources.get(path) ?? "";
     const sides = {
       local: local.get(path),
       oski: stored.get(path),
       synced: known?.md5,
       isOwn: own.has(path),
+      advice: known && howToClaim(known.source),
+      isBehind: () => withoutStamp(last) === owner && checkout.lacks(last),
     };
     const move = plan(path, sides, options);
-    if (move.record !== undefined && (move.record !== known?.md5 || known.source !== source))
+    if (move.record !== undefined && (move.record !== known?.md5 || known.source !== self))
       toRecord.push({ path, md5: move.record });
     if (move.kind === "upload" || move.kind === "delete") changes[move.kind].add(path);
     else if (move.kind === "unchanged") report.unchanged++;
@@ -147,6 +170,22 @@ export async function sync(
 
   // A file that failed may be the new name of one that is about to go.
   if (report.failed.length > 0) return { ...report, extra: [...report.extra, ...changes.delete] };
+  // So may one that is new, and was held back.
+  const secrets = report.leftOut.filter(
+    ({ path, reason }) => reason === "likely secret" && !lastSources.has(path),
+  );
+  const [unsent] = [...secrets, ...report.conflicts.filter(({ path }) => !own.has(path))];
+  const held = [...changes.delete].filter((path) => unsent && chosenSide(path, options) !== "local");
+  const toForget = held.filter((path) => chosenSide(path, options) === "oski");
+  for (const path of held) {
+    changes.delete.delete(path);
+    if (toForget.includes(path)) report.extra.push(path);
+    else
+      report.conflicts.push({
+        path,
+        reason: `deleted here, or renamed to ${unsent?.path}, which was not sent`,
+      });
+  }
   const doomed = [...changes.delete].map((path) => ({ path }));
   await forEachFile(doomed, report.failed, options.onProgress, async ({ path }) => {
     if (
@@ -159,5 +198,17 @@ export async function sync(
       report.deleted.push(path);
   });
   report.deleted.sort();
+  // A secret is new only once, and a checkout that is behind must not bring back what was deleted.
+  const mayBeRenamed =
+    held.length > toForget.length || report.extra.some((path) => own.has(path) && !options.delete);
+  const withNoFile = [
+    ...(mayBeRenamed ? [] : secrets.map(({ path }) => path)),
+    ...(checkout.stamp ? report.deleted : []),
+  ];
+  if (!report.dryRun)
+    await files.saveSyncRecords(source, [
+      ...withNoFile.map((path) => ({ path, md5: NO_FILE })),
+      ...toForget.map((path) => ({ path, md5: null })),
+    ]);
   return report;
 }

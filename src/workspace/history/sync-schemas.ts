@@ -4,12 +4,12 @@ import { z } from "zod";
 const SYNC_RECORDS_A_REQUEST = 500;
 
 const md5 = z.string().min(1).max(64);
-const source = z.string().min(1).max(100);
+const source = z.string().min(1).max(1000);
 
 export const syncRecord = z.object({
   path: z.string(),
   source: source.describe("The folder that the file is synced from"),
-  md5: md5.describe("What that folder held at its last sync"),
+  md5: md5.describe("What that folder held at its last sync, or `none` if that left no file"),
 });
 
 export const syncRecordsInput = z.strictObject({

@@ -107,7 +107,9 @@ test("two folders in one place delete and replace none of each other's files, no
     "c.md": "c",
     "upload.md": "u",
   });
-  expect(clash.conflicts).toEqual([{ path: "two/a.md", reason: "synced from another folder" }]);
+  expect(clash.conflicts).toEqual([
+    { path: "two/a.md", reason: expect.stringContaining("synced from another folder") },
+  ]);
 });
 
 test("a fresh checkout carries on from the last, and another folder of it or another repository does not", async () => {
@@ -131,13 +133,15 @@ test("a fresh checkout carries on from the last, and another folder of it or ano
   expect(report).toMatchObject({ conflicts: [], deleted: ["ci/gone.md"] });
 });
 
-test("a folder outside git is known again by its files, or by --source", async () => {
+test("a folder outside git is known again after a move, or by --source", async () => {
   const wiki = (files) => {
     const folder = `${folderWith()}/wiki`;
     writeFiles(folder, files);
     return folder;
   };
-  await sync(wiki({ "a.md": "a", "b.md": "b", "c.md": "c", "gone.md": "g" }), "moved");
+  const before = wiki({ "a.md": "a", "b.md": "b", "c.md": "c", "gone.md": "g" });
+  await sync(before, "moved");
+  rmSync(before, { recursive: true });
   await put("moved/b.md", "Oski's");
   await sync(wiki({ "a.md": "a2", "b.md": "b", "c.md": "c" }), "moved", { delete: true });
   await sync(folderWith({ "a.md": "a2", "c.md": "c" }), "moved", { delete: true });
