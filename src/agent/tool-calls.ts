@@ -2,7 +2,6 @@ import { Outage, Refusal } from "../core/refusal.ts";
 import { isSettled } from "../core/states.ts";
 import { SECOND_MS } from "../core/time.ts";
 import { validate } from "../core/validate.ts";
-import { writeTool } from "../features/generated-tools/author.ts";
 import { actionsOfTask, findActionByKey } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
 import { OSKI } from "../gate/verdict.ts";
@@ -17,7 +16,7 @@ import type { Conversation } from "./conversation.ts";
 import { readsShownIn, readsWrittenBy } from "./file-reads.ts";
 import { propose } from "./propose.ts";
 import type { ActionTool } from "./tool.ts";
-import { type Origin, readContext } from "./tool-context.ts";
+import { type Origin, prepareContext, readContext } from "./tool-context.ts";
 import { actionResult, errorResult, isMedia, storeMedia, toText } from "./tool-result.ts";
 
 /** Whoever watches a task. No method may throw or wait. */
@@ -72,9 +71,10 @@ async function proposeCall(run: Run, tool: ActionTool<unknown>, call: ToolCall):
   const { team, task, signal } = run;
   const callKey = callKeyOf(run, call);
   const given = tool.preparation
-    ? await tool.preparation.prepare(validate(tool.preparation.requestSchema, call.input), {
-        writeTool: (name, spec) => writeTool(team, { task, callKey, name, spec }, signal),
-      })
+    ? await tool.preparation.prepare(
+        validate(tool.preparation.requestSchema, call.input),
+        prepareContext(team, { task, callKey, signal }),
+      )
     : call.input;
   return propose(team, task, { tool, input: validateInput(tool, given), callKey }, signal);
 }

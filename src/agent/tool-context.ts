@@ -1,16 +1,9 @@
-import { isPersonId } from "../core/actor.ts";
 import { messageOf, OutcomeUnknown, Refusal, rethrowAsOutage } from "../core/refusal.ts";
-import { installTool, reviewTool } from "../features/generated-tools/review.ts";
-import { renderRules } from "../features/rules/manual.ts";
-import { offerRule } from "../features/rules/offer.ts";
-import { addRule, checkRule, renderRule } from "../features/rules/store.ts";
-import { addSchedule } from "../features/schedules/store.ts";
 import { displayName } from "../gate/decide.ts";
 import type { Action, Preview } from "../gate/tables.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Attempt } from "../runtime/jobs.ts";
-import { claimOnce } from "../runtime/meta.ts";
-import { post } from "../runtime/outbox.ts";
+import type { Task } from "../runtime/tables/tasks.ts";
 import { findTask } from "../runtime/tasks.ts";
 import { markdownMessages } from "../slack/api/blocks.ts";
 import { findDestination, lookUpChannel, requireEditorIn } from "../slack/api/channels.ts";
@@ -24,8 +17,7 @@ import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
 import type { EffectGuard } from "./effect-guard.ts";
 import { requireRead } from "./file-reads.ts";
 import { guardedFetch } from "./guarded-fetch.ts";
-import type { ActionContext, ReadContext, Tool } from "./tool.ts";
-import { searchTools } from "./tool-search.ts";
+import type { ActionContext, PrepareContext, ReadContext, Tool } from "./tool.ts";
 
 /** On whose behalf a tool runs. */
 export interface Origin {
@@ -43,6 +35,39 @@ export interface Origin {
 export interface Try {
   attempt: Attempt;
   guard?: EffectGuard;
+}
+
+interface ActionCall {
+  action: Action;
+  /** What the same tool may read, for a capability that has both kinds of method. */
+  reads: ReadContext;
+  author: { id: string; name: string };
+  /** Asks the gate once more. Every write calls this or `beforeWriting`, with no await between. */
+  beginEffect(): void;
+  /** For a write that has looked for its earlier try, and found none. */
+  beforeWriting(): void;
+}
+
+interface PrepareCall {
+  task: Task;
+  /** The same after a restart. */
+  callKey: string;
+  signal: AbortSignal;
+}
+
+/** What a feature adds to each context. It declares the types beside this, by merging them into the contexts'. */
+export interface Capabilities {
+  read?(team: TeamContext, call: { origin: Origin; signal: AbortSignal }): Partial<ReadContext>;
+  act?(team: TeamContext, call: ActionCall): Partial<ActionContext>;
+  prepare?(team: TeamContext, call: PrepareCall): Partial<PrepareContext>;
+}
+
+function withCapabilities<Context>(
+  team: TeamContext,
+  own: object,
+  offer: (capabilities: Capabilities) => Partial<Context> | undefined,
+): Context {
+  return Object.assign(own, ...team.features.map(({ capabilities }) => capabilities && offer(capabilities)));
 }
 
 function secretsFor(team: TeamContext, tool: Tool): Record<string, string> {
@@ -76,15 +101,11 @@ function fetchFor(tool: Tool, signal: AbortSignal, beginEffect?: () => void): Re
 }
 
 /** Scope is enforced here: this context has no way to write. */
-export function readContext(
-  team: TeamContext,
-  tool: Tool,
-  { requesterId, taskId, editorId, preview, onRead }: Origin,
-  signal: AbortSignal,
-): ReadContext {
+export function readContext(team: TeamContext, tool: Tool, origin: Origin, signal: AbortSignal): ReadContext {
+  const { requesterId, taskId, editorId, preview, onRead } = origin;
   const workspace = workspaceOf(team);
   const task = taskId ? findTask(team, taskId) : undefined;
-  return {
+  const own = {
     files: {
       read: (path, range = {}) =>
         path.startsWith(ATTACHMENT_PREFIX)
@@ -103,27 +124,13 @@ export function readContext(
       },
       defaultChannel: task?.replyChannel ?? team.settings.OSKI_SLACK_CHANNEL_ID,
     },
-    rules: {
-      preview(rule, section) {
-        const known = checkRule(team, rule);
-        if (known) throw new Refusal("conflict", `The team has this rule already, as rule ${known.number}.`);
-        const before = renderRules(team);
-        return {
-          before,
-          after: `${before}${renderRule({ rule, section, authorName: displayName(team, requesterId) })}\n`,
-        };
-      },
-    },
-    tools: {
-      find: (query) => searchTools(team, query),
-      review: (source) => reviewTool(team, source, signal),
-    },
     fetch: fetchFor(tool, signal),
     secrets: secretsFor(team, tool),
     now: new Date(),
     timezone: team.settings.OSKI_TIMEZONE,
     signal,
-  };
+  } satisfies Partial<ReadContext>;
+  return withCapabilities(team, own, ({ read }) => read?.(team, { origin, signal }));
 }
 
 export function actionContext(
@@ -142,7 +149,6 @@ export function actionContext(
     guard?.check();
     if (guard) guard.hasActed = true;
   }
-  /** For a write that has looked for its earlier try, and found none. */
   function beforeWriting(): void {
     attempt.mayHaveRun = false;
     guard?.check();
@@ -154,8 +160,7 @@ export function actionContext(
     const notes = [sharedChannelNote(found.label), ...(preview.notes ?? [])];
     guard?.object(`${found.label} is now shared with another organisation.`, { ...preview, notes });
   }
-  return {
-    ...reads,
+  const own = {
     actionId: action.id,
     binding: action.preview.binding ?? null,
     beginEffect,
@@ -187,33 +192,11 @@ export function actionContext(
         });
       },
     },
-    rules: {
-      ...reads.rules,
-      add(rule, section) {
-        beginEffect();
-        // Neither a grant nor another approver can say that someone's private words may be shared.
-        if (action.isPrivate && isPersonId(author.id) && !action.approvals.includes(author.id)) {
-          const place = { channel: action.channel ?? author.id, threadTs: action.threadTs };
-          if (claimOnce(team, `rule_offer:${action.id}`))
-            post(team, place, offerRule(team, { authorId: author.id, rule, section }), author.id);
-          return { number: null, isNew: false };
-        }
-        const added = addRule(team, author, { rule, section });
-        return { number: added.rule.number, isNew: added.isNew };
-      },
-    },
-    tools: { ...reads.tools, install: (source) => installTool(team, action, source, beforeWriting) },
-    schedules: {
-      add(schedule) {
-        beginEffect();
-        return addSchedule(team, {
-          ...schedule,
-          kind: "task",
-          origin: action.id,
-          ownerId: author.id,
-          ownerName: author.name,
-        });
-      },
-    },
-  };
+  } satisfies Partial<ActionContext>;
+  const call = { action, reads, author, beginEffect, beforeWriting };
+  return withCapabilities(team, { ...reads, ...own }, ({ act }) => act?.(team, call));
+}
+
+export function prepareContext(team: TeamContext, call: PrepareCall): PrepareContext {
+  return withCapabilities(team, { signal: call.signal }, ({ prepare }) => prepare?.(team, call));
 }

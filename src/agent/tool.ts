@@ -1,11 +1,9 @@
 import type { z } from "zod";
 import type { Settings } from "../core/settings.ts";
-import type { Timing } from "../features/schedules/timing.ts";
 import type { Preview } from "../gate/tables.ts";
 import type { Level } from "../gate/verdict.ts";
 import type { Channel } from "../slack/api/channels.ts";
 import type { FileVersion, Reading, Workspace } from "../workspace/workspace.ts";
-import type { ToolSource } from "./tool-schemas.ts";
 
 export type { Preview };
 
@@ -18,7 +16,7 @@ export interface ToolDefinition {
   inputSchema: object;
 }
 
-/** What any tool may do. Nothing here writes. */
+/** What any tool may do. Nothing here writes. A feature adds to the three contexts in its capabilities.ts. */
 export interface ReadContext {
   files: Pick<Workspace, "list" | "search" | "current"> & {
     read(path: string, range?: { startLine?: number; maxLines?: number }): Promise<Reading>;
@@ -30,14 +28,6 @@ export interface ReadContext {
     findDestination(reference: string): Promise<Channel>;
     /** Where the request is answered, if it came from Slack, or else the team's channel. */
     defaultChannel: string | undefined;
-  };
-  /** The rules as they would read with one more. Refuses a rule that could not be added. */
-  rules: { preview(rule: string, section: string): { before: string; after: string } };
-  tools: {
-    /** Searches the generated tools and those of MCP servers. */
-    find(query: string): Promise<{ matches: ToolDefinition[]; total: number }>;
-    /** Tests a tool's source and says what it asks for. The copy that it keeps is inert. */
-    review(tool: ToolSource): Promise<Preview>;
   };
   /** Reaches only the tool's `hosts`, and only by GET unless an action was released. */
   fetch(url: string, init?: RequestInit): Promise<Response>;
@@ -65,17 +55,11 @@ export interface ActionContext extends ReadContext {
     undo(path: string): Promise<void>;
   };
   slack: ReadContext["slack"] & { post(channel: string, markdown: string, threadTs?: string): Promise<void> };
-  rules: ReadContext["rules"] & {
-    /** The number is null for a rule from a private conversation, whose requester is asked first. */
-    add(rule: string, section: string): { number: number | null; isNew: boolean };
-  };
-  schedules: { add(schedule: Timing & { text: string; channel: string | null }): { number: number } };
-  tools: ReadContext["tools"] & { install(tool: ToolSource): Promise<ToolDefinition> };
 }
 
 /** What a tool may do to work out its action. It spends the task's budget, and has no other effect. */
 export interface PrepareContext {
-  writeTool(name: string, spec: string): Promise<ToolSource>;
+  signal: AbortSignal;
 }
 
 /** An image or a PDF for the model to look at. */

@@ -31,6 +31,7 @@ import type { Removal } from "../slack/api/installs.ts";
 import type { Interaction, InteractionReply } from "../slack/api/interactions.ts";
 import { receive } from "../slack/bot/inbox.ts";
 import { interact } from "../slack/bot/interactions.ts";
+import * as features from "./features.ts";
 import { operations } from "./operations.ts";
 import type { Env, OperationName, Outcome, TeamApi } from "./protocol.ts";
 import { actorFor } from "./rights.ts";
@@ -108,6 +109,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
       id,
       env,
       deployment: deploymentFor(id, deployment),
+      features: Object.values(features),
       storage: state.storage,
       db: openTeamDatabase(state.storage),
       settings: parseSettings(env),

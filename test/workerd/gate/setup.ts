@@ -4,6 +4,7 @@ import { vi } from "vitest";
 import { parseSettings } from "../../../src/core/settings.ts";
 import { migrateTeamDatabase, openTeamDatabase } from "../../../src/runtime/migrate.ts";
 import { Signals } from "../../../src/runtime/signals.ts";
+import * as features from "../../../src/team/features.ts";
 
 /** Runs a test on a fresh team's real storage. No alarm runs, so the test says when each job does. */
 export function inTeam(tools, test) {
@@ -26,6 +27,7 @@ export function inTeam(tools, test) {
       settings,
       deployment,
       secrets: [],
+      features: Object.values(features),
       signals: new Signals(),
       wake() {},
     });

@@ -1,0 +1,38 @@
+import type { Capabilities } from "../../agent/tool-context.ts";
+import type { ToolSource } from "../../agent/tool-schemas.ts";
+import { searchTools } from "../../agent/tool-search.ts";
+import type { Preview } from "../../gate/tables.ts";
+import { writeTool } from "./author.ts";
+import { installTool, reviewTool } from "./review.ts";
+
+declare module "../../agent/tool.ts" {
+  interface ReadContext {
+    tools: {
+      /** Searches the generated tools and those of MCP servers. */
+      find(query: string): Promise<{ matches: ToolDefinition[]; total: number }>;
+      /** Tests a tool's source and says what it asks for. The copy that it keeps is inert. */
+      review(tool: ToolSource): Promise<Preview>;
+    };
+  }
+  interface ActionContext {
+    tools: ReadContext["tools"] & { install(tool: ToolSource): Promise<ToolDefinition> };
+  }
+  interface PrepareContext {
+    writeTool(name: string, spec: string): Promise<ToolSource>;
+  }
+}
+
+export const capabilities: Capabilities = {
+  read: (team, { signal }) => ({
+    tools: {
+      find: (query) => searchTools(team, query),
+      review: (source) => reviewTool(team, source, signal),
+    },
+  }),
+  act: (team, { action, reads, beforeWriting }) => ({
+    tools: { ...reads.tools, install: (source) => installTool(team, action, source, beforeWriting) },
+  }),
+  prepare: (team, { task, callKey, signal }) => ({
+    writeTool: (name, spec) => writeTool(team, { task, callKey, name, spec }, signal),
+  }),
+};
