@@ -3,7 +3,6 @@ import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { isOpenTask } from "../core/states.ts";
 import { SECOND_MS } from "../core/time.ts";
-import { canSeeChannel } from "../gate/access.ts";
 import { displayName } from "../gate/decide.ts";
 import { actionsOfTask } from "../gate/store.ts";
 import { spendOfTask, untilTaskSettles } from "../model/spend.ts";
@@ -12,6 +11,7 @@ import type { TeamContext } from "../runtime/context.ts";
 import { operation } from "../runtime/operation.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { createTask, findTaskByRequest, getTask } from "../runtime/tasks.ts";
+import { canSeeChannel } from "../slack/api/audience.ts";
 import { createTaskInput, getTaskInput, type TaskView, taskIdInput } from "./schemas.ts";
 import { endTask } from "./task-state.ts";
 

@@ -18,7 +18,9 @@ export interface PersonActor {
   /** With OSKI_ALLOW_GUESTS a guest may ask for tasks, and do nothing else. */
   isGuest: boolean;
   /** Set for a request that can only stop something, and so needs no answer from Slack. */
-  saysNo?: { channel?: string };
+  saysNo?: boolean;
+  /** Where Slack says that they spoke or clicked, which shows that they are in it. */
+  presentIn?: string;
 }
 
 /** Who does something, as the team's object knows them. */

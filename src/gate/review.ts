@@ -6,6 +6,7 @@ import { isSettled, OPEN_ACTION_STATES } from "../core/states.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
 import { post } from "../runtime/outbox.ts";
 import { stateOfTask } from "../runtime/tasks.ts";
+import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { auditVerdict, moveAction, showAction } from "./lifecycle.ts";
 import { actionIdsIn, cardsOf, getAction, updateAction } from "./store.ts";
 import type { Action } from "./tables.ts";
@@ -29,7 +30,10 @@ export type Review = Fate & { reason: string };
 
 export function review(team: TeamContext, action: Action): Review {
   const calledOff = whyCalledOff(team, action);
-  const facts = factsOf(team, getCategory(team, action));
+  const facts = {
+    ...factsOf(team, getCategory(team, action)),
+    isShared: warnsOfSharedChannel(action.preview),
+  };
   const fate = fateOf({ ...action, isCalledOff: calledOff !== undefined }, facts);
   return {
     ...fate,

@@ -37,14 +37,14 @@ export interface CategoryFacts {
   /** The trust that counts for reversible actions, the only ones that trust can free. */
   trustScore: number;
   trustThreshold: number;
+  /** The effect of the action in hand can be read by people of another organisation. */
+  isShared?: boolean;
 }
 
 export interface GateFacts extends CategoryFacts {
   declared: Level | null;
   opinion: Opinion | null;
   isOwnTool: boolean;
-  /** Its effect can be read by people of another organisation. */
-  isShared?: boolean;
 }
 
 export const VERDICT_REASONS = {

@@ -1,8 +1,9 @@
 // The one answer to "what waits for this person". Slack, the console and REST all ask it, so they agree.
-import { and, asc, count, eq, gt, inArray, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, count, eq, gt, inArray, isNull, ne, or, type SQL, sql } from "drizzle-orm";
 import { type Actor, actorId, isAdmin, mayDecide, OSKI } from "../core/actor.ts";
+import { type Audience, audienceOf } from "../core/audience.ts";
 import type { TeamContext } from "../runtime/context.ts";
-import { canSeeChannel } from "./access.ts";
+import { showingOfChannel } from "../slack/api/audience.ts";
 import type { WaitingCounts } from "./describe-waiting.ts";
 import { type Action, actions } from "./tables.ts";
 import { VERDICTS } from "./verdict.ts";
@@ -17,29 +18,27 @@ export interface Waiting extends WaitingCounts {
 export interface WaitingQuery {
   limit: number;
   from?: number;
-  /** The channel whose members will read the answer. Other private conversations are then left out. */
-  saidIn?: string;
+  /** Who reads the answer, if not the actor alone. */
+  audience?: Audience;
 }
 
 const isPending = eq(actions.state, "pending");
 const isOwn = eq(actions.caller, OSKI);
 
-/** `visibilityOf` as a condition. It asks Slack once for each private conversation, and not for each action. */
-async function visibleTo(team: TeamContext, actor: Actor, saidIn?: string): Promise<SQL | undefined> {
+/** `visibilityOf` as a condition. It asks Slack once for each conversation, and not for each action. */
+async function visibleTo(team: TeamContext, actor: Actor, audience: Audience): Promise<SQL | undefined> {
   if (actor.kind === "key") return isAdmin(actor) ? undefined : eq(actions.caller, actor.name);
-  const isPublic = eq(actions.isPrivate, false);
-  if (saidIn) return or(isPublic, eq(actions.channel, saidIn));
   const channels = team.db
     .selectDistinct({ id: actions.channel })
     .from(actions)
-    .where(and(isOwn, isPending, eq(actions.isPrivate, true)))
+    .where(and(isOwn, isPending))
     .all();
-  const canSee = await Promise.all(channels.map(({ id }) => canSeeChannel(team, actor, id)));
-  const seen = channels.filter((_, index) => canSee[index]).map(({ id }) => id ?? "");
+  const showings = await Promise.all(channels.map(({ id }) => showingOfChannel(team, audience, id)));
+  const seen = channels.filter((_, index) => showings[index] === "room").map(({ id }) => id);
   return or(
-    isPublic,
-    sql`coalesce(${actions.channel}, '') IN (SELECT value FROM json_each(${JSON.stringify(seen)}))`,
-    sql`${actor.id} IN (SELECT value FROM json_each(${actions.forwardedTo}))`,
+    isNull(actions.channel),
+    sql`${actions.channel} IN (SELECT value FROM json_each(${JSON.stringify(seen)}))`,
+    audience.room ? undefined : sql`${actor.id} IN (SELECT value FROM json_each(${actions.forwardedTo}))`,
   );
 }
 
@@ -61,7 +60,7 @@ function readPage({ db }: TeamContext, where: SQL | undefined, { limit, from = 0
 
 /** An action waits for whoever can see it, and may decide it or asked for it. */
 export async function readWaiting(team: TeamContext, actor: Actor, query: WaitingQuery): Promise<Waiting> {
-  const visible = and(isPending, await visibleTo(team, actor, query.saidIn));
+  const visible = and(isPending, await visibleTo(team, actor, query.audience ?? audienceOf(actor)));
   const decidable = VERDICTS.filter((verdict) => mayDecide(actor, verdict));
   const isForActor = or(inArray(actions.verdict, decidable), eq(actions.requesterId, actorId(actor)));
   const { all = 0, forYou = 0 } =

@@ -22,6 +22,8 @@ export interface Notice {
   button?: Button;
   /** People whom it may notify. Any other mention in the text is shown as text. */
   mentions?: string[];
+  /** Where a guest would read it, only the person whom it is for does. */
+  isForMembers?: boolean;
 }
 
 export const postJob = jobKind<{ tag: string; place: Place; notice: Notice; fallbackUserId?: string }>(

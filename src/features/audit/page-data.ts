@@ -5,7 +5,7 @@ import { type Actor, actorId } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { clip } from "../../core/text.ts";
 import { DAY_MS, localDay, nextDayStart } from "../../core/time.ts";
-import { canSeeChannel, visibilityOf } from "../../gate/access.ts";
+import { visibilityOf } from "../../gate/access.ts";
 import { displayName } from "../../gate/decide.ts";
 import { getAction } from "../../gate/store.ts";
 import type { AuditRow } from "../../runtime/audit.ts";
@@ -13,6 +13,7 @@ import { isValidTime, tamperingOf } from "../../runtime/audit-chain.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { operation } from "../../runtime/operation.ts";
 import { getTask } from "../../runtime/tasks.ts";
+import { canSeeChannel } from "../../slack/api/audience.ts";
 import { openAuditLog } from "./check.ts";
 import { lastAuditSeq, lastAuditSeqBefore, searchAudit } from "./search.ts";
 

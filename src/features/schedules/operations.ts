@@ -1,10 +1,10 @@
 import { actorId, isAdmin, isPersonId } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { noInput, numberInput } from "../../core/validate.ts";
-import { canSeeChannel } from "../../gate/access.ts";
 import { transaction } from "../../runtime/context.ts";
 import { operation } from "../../runtime/operation.ts";
 import { getRemoved, keepRemoved, nothingToRestore } from "../../runtime/removed.ts";
+import { canSeeChannel } from "../../slack/api/audience.ts";
 import { FRESH_TO_DECIDE_MS, lookUpPerson, toActor } from "../../slack/api/people.ts";
 import { cancelSchedule, SETTING_ORIGIN, viewSchedule } from "./clock.ts";
 import { findSchedule, listSchedules, restoreSchedule } from "./store.ts";

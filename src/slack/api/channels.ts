@@ -16,7 +16,7 @@ export interface Channel {
 }
 
 /** Keeps each answer for a short while, and no failure. */
-function briefly<Value>(
+export function briefly<Value>(
   usualMaxAgeMs: number,
   load: (team: TeamContext, key: string) => Promise<Value>,
 ): (team: TeamContext, key: string, maxAgeMs?: number) => Promise<Value> {

@@ -104,15 +104,26 @@ export async function requireActor(team: TeamContext, id: string): Promise<Perso
   return actor;
 }
 
+/** Reads all of Slack's list, a page at a time. */
+export async function findUserIds(
+  team: TeamContext,
+  isWanted: (user: SlackUser) => unknown,
+): Promise<string[]> {
+  const ids: string[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await slackOf(team).users.list({ limit: 500, cursor });
+    for (const user of page.members ?? []) if (user.id && isWanted(user)) ids.push(user.id);
+    cursor = page.response_metadata?.next_cursor || undefined;
+  } while (cursor);
+  return ids;
+}
+
 /** The people whom the settings name as admins or approvers, and Slack's admins if they name no admin. */
 export async function listDeciders(team: TeamContext): Promise<PersonActor[]> {
   const { OSKI_ADMINS, OSKI_APPROVERS = [] } = team.settings;
-  const ids = new Set([...(OSKI_ADMINS ?? []), ...OSKI_APPROVERS]);
-  for (let cursor: string | undefined = OSKI_ADMINS ? undefined : ""; cursor !== undefined; ) {
-    const page = await slackOf(team).users.list({ limit: 500, cursor: cursor || undefined });
-    for (const user of page.members ?? []) if (user.id && (user.is_admin || user.is_owner)) ids.add(user.id);
-    cursor = page.response_metadata?.next_cursor || undefined;
-  }
+  const admins = OSKI_ADMINS ?? (await findUserIds(team, (user) => user.is_admin || user.is_owner));
+  const ids = new Set([...admins, ...OSKI_APPROVERS]);
   const found = await Promise.all([...ids].map((id) => lookUpPerson(team, id, FRESH_TO_ASK_MS)));
   return found.flatMap((person) => toActor(team, person) ?? []);
 }

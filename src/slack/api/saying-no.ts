@@ -27,13 +27,12 @@ export async function lookUpOrRecall(team: TeamContext, id: string, maxAgeMs = I
   }
 }
 
-/** `channel` is where Slack says that they spoke or clicked, which shows that they are in it. */
 export async function requireActorSayingNo(
   team: TeamContext,
   id: string,
-  { channel, maxAgeMs }: { channel?: string; maxAgeMs?: number } = {},
+  { maxAgeMs }: { maxAgeMs?: number } = {},
 ): Promise<PersonActor> {
   const actor = toActor(team, await lookUpOrRecall(team, id, maxAgeMs));
   if (!actor) throw new Refusal("forbidden", MEMBERS_ONLY);
-  return { ...actor, saysNo: { channel } };
+  return { ...actor, saysNo: true };
 }

@@ -1,6 +1,7 @@
 import { isPersonId, mayDecide } from "../../core/actor.ts";
 import { sha256 } from "../../core/hash.ts";
 import { HOUR_MS, localDay, SECOND_MS } from "../../core/time.ts";
+import { noticePrivacy } from "../../gate/access.ts";
 import { CHANNEL_CARDS_LANE, remindJob, showActionJob } from "../../gate/lifecycle.ts";
 import { cardsOf, getAction, saveCard, updateAction } from "../../gate/store.ts";
 import type { Action } from "../../gate/tables.ts";
@@ -152,5 +153,8 @@ export const cardHandlers: JobHandler[] = [
       await postCard(team, getAction(team, actionId), { channel }, attempt);
     await refreshCards(team, actionId);
   }),
-  handler(remindJob, (team, { actionId }) => remind(team, getAction(team, actionId))),
+  handler(remindJob, async (team, { actionId }) => {
+    await noticePrivacy(team, getAction(team, actionId));
+    remind(team, getAction(team, actionId));
+  }),
 ];

@@ -11,12 +11,13 @@ import { LEVELS, normalizeCategory } from "../../gate/verdict.ts";
 import { perform, requireAccess } from "../../runtime/operation.ts";
 import { getTask, openTasks, tasksInThread } from "../../runtime/tasks.ts";
 import { operations } from "../../team/operations.ts";
+import { showingOfChannel } from "../api/audience.ts";
 import { isPrivateChannel } from "../api/channels.ts";
 import type { Command } from "./parse-command.ts";
 import { listPending, readWaitingHere } from "./pending.ts";
 import * as reports from "./reports.ts";
 import { inOrderSaid } from "./said-order.ts";
-import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
+import { audienceHere, type CommandReply, type Speaker, shownHere } from "./speaker.ts";
 import { decideByWord } from "./typed-decision.ts";
 
 /** "Reject their offer politely" and "grant the new hire access" begin like commands, and are requests. */
@@ -73,16 +74,13 @@ function stop(speaker: Speaker, taskIds: string[]): CommandReply {
   return saysSoItself ? null : { text: `Stopped ${taskIds.map((id) => `\`${id}\``).join(", ")}.` };
 }
 
-async function listSchedules({ team, actor, place }: Speaker): Promise<string> {
+async function listSchedules(speaker: Speaker): Promise<string> {
+  const { team, actor } = speaker;
+  const audience = audienceHere(speaker);
   const { schedules } = await perform(team, actor, operations.listSchedules, {});
   const lines = await Promise.all(
     schedules.map(async (schedule) => {
-      const { channel } = schedule;
-      const isHidden =
-        channel &&
-        channel !== place.channel &&
-        !place.channel.startsWith("D") &&
-        (await isPrivateChannel(team, channel));
+      const isHidden = audience.room && (await showingOfChannel(team, audience, schedule.channel)) !== "room";
       return reports.describeSchedule(
         isHidden ? { ...schedule, text: "(in a private conversation)" } : schedule,
       );

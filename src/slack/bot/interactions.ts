@@ -100,10 +100,9 @@ async function onClick(
   if (!press) return null;
   let answer: unknown;
   try {
-    const actor = await (buttonId === "reject" || buttonId === "wrong"
-      ? requireActorSayingNo(team, userId, { channel: place?.channel })
-      : requireActor(team, userId));
-    answer = await press({ team, actor, value, triggerId });
+    const isNo = buttonId === "reject" || buttonId === "wrong";
+    const actor = await (isNo ? requireActorSayingNo : requireActor)(team, userId);
+    answer = await press({ team, actor: { ...actor, presentIn: place?.channel }, value, triggerId });
   } catch (error) {
     answer = explain(team, error);
   }
@@ -180,10 +179,8 @@ async function answerSlash(
   { userId, channel, text, triggerId }: Of<"slash">,
 ): Promise<Notice> {
   const command = parseCommand(text);
-  const actor = await (saysNo(command)
-    ? requireActorSayingNo(team, userId, { channel })
-    : requireActor(team, userId));
-  const speaker = { team, actor, place: { channel } };
+  const actor = await (saysNo(command) ? requireActorSayingNo : requireActor)(team, userId);
+  const speaker = { team, actor: { ...actor, presentIn: channel }, place: { channel } };
   if (command && isMeantAsCommand(speaker, command))
     return (await runCommand(speaker, command)) ?? { text: "Done." };
   if (actor.saysNo) await requireActor(team, userId);

@@ -195,11 +195,12 @@ class LiveReply {
       if (getTask(this.#team, this.#task.id).streamTs) return false;
       await this.#open();
     }
+    const channel = this.#task.replyChannel ?? "";
+    await refuseIfShared(this.#team, channel);
     const text = this.#unsentText();
     const steps = this.#steps;
     const piece = streamPiece(text, { steps, takesChunks: this.#takesChunks ?? true });
     if (!piece) return false;
-    const channel = this.#task.replyChannel ?? "";
     try {
       await slackOf(this.#team).chat.appendStream({ channel, ts: this.#ts ?? "", ...piece });
     } catch (error) {

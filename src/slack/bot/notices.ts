@@ -1,10 +1,20 @@
 import { isPersonId } from "../../core/actor.ts";
+import { audienceOfRequest } from "../../core/audience.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { handler, type JobHandler } from "../../runtime/job-runner.ts";
 import { addJob, jobKind } from "../../runtime/jobs.ts";
-import { type Notice, type Place, post, postJob, tellAdminsJob, whisperJob } from "../../runtime/outbox.ts";
+import {
+  type Notice,
+  type Place,
+  post,
+  postJob,
+  tellAdminsJob,
+  whisper,
+  whisperJob,
+} from "../../runtime/outbox.ts";
+import { showingWithoutGuests } from "../api/audience.ts";
 import { markdownMessages, noticeMessages } from "../api/blocks.ts";
-import { hasSlack } from "../api/client.ts";
+import { explainSlackError, hasSlack } from "../api/client.ts";
 import { listDeciders } from "../api/people.ts";
 import { postEphemeral, postOnce } from "../api/post.ts";
 
@@ -32,11 +42,24 @@ export function redirect(
     addJob(team, messageAdminsJob, moved, { lane: "admins" });
 }
 
+/** Slack rations its list of people, and a reply does not wait for that. */
+async function mayHaveGuests(team: TeamContext, { channel }: Place, userId: string): Promise<boolean> {
+  try {
+    return (await showingWithoutGuests(team, audienceOfRequest(userId, channel))) !== "room";
+  } catch (error) {
+    if (explainSlackError(error)?.kind !== "later") throw error;
+    return true;
+  }
+}
+
 export const noticeHandlers: JobHandler[] = [
   handler(
     postJob,
-    (team, { place, tag, notice }, attempt) =>
-      postOnce(team, attempt, { place, tag, messages: noticeMessages(notice) }),
+    async (team, { place, tag, notice, fallbackUserId: userId }, attempt) => {
+      if (notice.isForMembers && userId && (await mayHaveGuests(team, place, userId)))
+        whisper(team, place, userId, notice.text);
+      else await postOnce(team, attempt, { place, tag, messages: noticeMessages(notice) });
+    },
     (team, { place, notice, fallbackUserId }, why) => redirect(team, place, fallbackUserId, notice, why),
   ),
 

@@ -4,15 +4,14 @@ import { viewAction } from "../../gate/view.ts";
 import { readWaiting, type Waiting } from "../../gate/waiting.ts";
 import { requireAccess } from "../../runtime/operation.ts";
 import { bullets, describeAction } from "./reports.ts";
-import type { Speaker } from "./speaker.ts";
+import { audienceHere, type Speaker } from "./speaker.ts";
 
 const LISTED = 50;
 
 /** In a channel everyone reads the reply, so it neither names nor counts another private conversation. */
-export function readWaitingHere({ team, actor, place, ts }: Speaker, limit = 0): Promise<Waiting> {
-  requireAccess(actor, actionOperations.listActions);
-  const isReadAlone = ts === undefined || place.channel.startsWith("D");
-  return readWaiting(team, actor, { limit, saidIn: isReadAlone ? undefined : place.channel });
+export function readWaitingHere(speaker: Speaker, limit = 0): Promise<Waiting> {
+  requireAccess(speaker.actor, actionOperations.listActions);
+  return readWaiting(speaker.team, speaker.actor, { limit, audience: audienceHere(speaker) });
 }
 
 export async function listPending(speaker: Speaker): Promise<string> {

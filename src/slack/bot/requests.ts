@@ -26,6 +26,21 @@ import { type Command, parseCommand } from "./parse-command.ts";
 const QUEUE_NOTICE_MS = SECOND_MS / 2;
 const NEEDS_FRESH_RIGHTS: Command["name"][] = ["approve", "grant", "floor", "resume", "login"];
 
+/** Their replies show what a guest may not ask for. */
+const MEMBERS_REPORTS: Command["name"][] = [
+  "status",
+  "cost",
+  "tools",
+  "trust",
+  "rules",
+  "forget",
+  "pending",
+  "schedules",
+  "grant",
+  "revoke",
+  "floor",
+];
+
 const NOES: Command["name"][] = ["pause", "reject", "revoke", "stop", "cancel"];
 
 export function saysNo(command: Command | undefined): boolean {
@@ -121,7 +136,7 @@ export async function serve(team: TeamContext, message: IncomingMessage): Promis
   }
   const speaker = {
     team,
-    actor: saysNo(command) ? { ...actor, saysNo: { channel } } : actor,
+    actor: { ...actor, saysNo: saysNo(command), presentIn: channel },
     place,
     ts: message.ts,
   };
@@ -136,5 +151,8 @@ export async function serve(team: TeamContext, message: IncomingMessage): Promis
   const replyTo = message.isShared ? { channel: author } : threadOf(message);
   const reply = await runCommand(speaker, command);
   if (reply?.isPrivate && !message.isShared) whisper(team, place, author, reply.text);
-  else if (reply) post(team, replyTo, { text: reply.text, button: reply.button }, author);
+  else if (reply) {
+    const isForMembers = !actor.isGuest && MEMBERS_REPORTS.includes(command.name);
+    post(team, replyTo, { text: reply.text, button: reply.button, isForMembers }, author);
+  }
 }

@@ -1,10 +1,14 @@
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { validate } from "../../core/validate.ts";
+import { requireVisible } from "../../gate/access.ts";
+import { decide, expireIfDue } from "../../gate/decide.ts";
 import { CHANNEL_CARDS_LANE, showActionJob } from "../../gate/lifecycle.ts";
+import { decisionInput } from "../../gate/schemas.ts";
 import { actionsShownIn, cardsOf, getAction } from "../../gate/store.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { jobsUnderWay } from "../../runtime/jobs.ts";
-import { perform, requireAccess } from "../../runtime/operation.ts";
+import { requireAccess } from "../../runtime/operation.ts";
 import { laneOf } from "../../runtime/outbox.ts";
 import { operations } from "../../team/operations.ts";
 import type { IncomingMessage } from "../api/events.ts";
@@ -62,7 +66,9 @@ export async function decideByWord(
   if (!actionId)
     return { text: "Nothing waits for a decision here. Answer in the action's thread, or say `pending`." };
 
-  const { verdict, state, version } = await perform(team, actor, operations.getAction, { actionId });
+  await requireVisible(team, actor, actionId);
+  // Nothing is awaited from here on, so the action cannot be escalated between this look and the decision.
+  const { verdict, state, version } = expireIfDue(team, actionId);
   if (verdict === "escalate" && state === "pending") {
     throw new Refusal(
       "forbidden",
@@ -73,7 +79,7 @@ export async function decideByWord(
     return { text: "You said that before the card showed what it does now. Read it, and then say it again." };
   }
   const reason = command.name === "reject" ? command.reason : undefined;
-  await perform(team, actor, operations.decideAction, { actionId, version, decision: command.name, reason });
+  decide(team, actor, validate(decisionInput, { actionId, version, decision: command.name, reason }));
   const isCardHere = shown.some((action) => action.id === actionId);
   return isCardHere
     ? null

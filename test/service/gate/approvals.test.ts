@@ -100,6 +100,7 @@ describe("approvals in Slack", () => {
     await oski.slack.click(card, "Approve", user);
     expect((await until(() => whisperedTo(oski.slack, user)))[0]).toContain(why);
     expect(await stateOf(oski, card)).toBe("pending");
+    oski.slack.channels.get("COPS").members.delete("UGUEST");
   });
 
   test("an edit is what is sent, the model is told, and both versions are audited", async () => {

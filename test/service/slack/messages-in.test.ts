@@ -92,7 +92,7 @@ describe("messages in", () => {
   test("an outsider starts nothing and hears nothing; a guest is told why", async () => {
     const { slack, model, idle } = oski;
     const outside = await slack.mention("status", { user: "UOUTSIDER", channel: "CSHARED" });
-    const guest = await slack.mention("what is in the files?", { user: "UGUEST" });
+    const guest = await slack.mention("what is in the files?", { user: "UGUEST", channel: "CGUESTS" });
     await idle();
     expect(outside.status).toBe(200);
     expect(model.requests).toEqual([]);

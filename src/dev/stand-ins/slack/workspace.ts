@@ -89,7 +89,8 @@ export class Workspace {
     this.addUser("UGUEST", { is_restricted: true });
     this.addUser("UOUTSIDER", { team_id: OTHER_TEAM });
     const staff = ["UADMIN", "UADMIN2", "UMEMBER", "UMEMBER2"];
-    this.addChannel("COPS", "ops", [BOT_USER, ...staff, "UGUEST"]);
+    this.addChannel("COPS", "ops", [BOT_USER, ...staff]);
+    this.addChannel("CGUESTS", "guests", [BOT_USER, ...staff, "UGUEST"]);
     this.addChannel("CGENERAL", "general", [BOT_USER, ...staff]);
     this.addChannel("CSECRET", "secret", [BOT_USER, "UMEMBER"], { kind: "group" });
     this.addChannel("CSHARED", "shared", [BOT_USER, ...staff, "UOUTSIDER"], { isShared: true });

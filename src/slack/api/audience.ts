@@ -1,0 +1,47 @@
+// Gathers the facts that `showingOf` needs from Slack, and only those that can change its answer.
+import type { Actor } from "../../core/actor.ts";
+import { type Audience, audienceOf, type Showing, showingOf } from "../../core/audience.ts";
+import { MINUTE_MS } from "../../core/time.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import { briefly, isPrivateChannel, membersOf } from "./channels.ts";
+import { findUserIds } from "./people.ts";
+
+/** For what was said in a channel. What came from no channel is open to the team. */
+export async function showingOfChannel(
+  team: TeamContext,
+  audience: Audience,
+  channel: string | null,
+): Promise<Showing> {
+  const ifPublic = showingOf(audience, { kind: "team" });
+  if (channel === null) return ifPublic;
+  const ifPrivate = (members: string[]) => showingOf(audience, { kind: "conversation", channel, members });
+  if (ifPrivate([]) === ifPublic || !(await isPrivateChannel(team, channel))) return ifPublic;
+  return ifPrivate(await membersOf(team, channel));
+}
+
+export async function canSeeChannel(
+  team: TeamContext,
+  actor: Actor,
+  channel: string | null,
+): Promise<boolean> {
+  return (await showingOfChannel(team, audienceOf(actor), channel)) !== "none";
+}
+
+const guestsOf = briefly(
+  MINUTE_MS,
+  async (team) =>
+    new Set(
+      await findUserIds(team, (user) => !user.deleted && (user.is_restricted || user.is_ultra_restricted)),
+    ),
+);
+
+/** For what a full member has asked for, and a guest could not. */
+export async function showingWithoutGuests(team: TeamContext, audience: Audience): Promise<Showing> {
+  if (!audience.room) return "room";
+  const guests = await guestsOf(team, "");
+  if (guests.size === 0) return "room";
+  const { channel } = audience.room;
+  const members = await membersOf(team, channel);
+  const allowed = [audience.askerId, ...members.filter((id) => !guests.has(id))];
+  return showingOf({ ...audience, room: { channel, members } }, { kind: "people", members: allowed });
+}
