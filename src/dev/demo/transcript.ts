@@ -1,7 +1,7 @@
 import { print, type Style } from "../../cli/output.ts";
 import type { Part } from "../stand-ins/slack/blocks.ts";
 import { buttonsOf, visibleText } from "../stand-ins/slack/reading.ts";
-import type { Message, Workspace } from "../stand-ins/slack/workspace.ts";
+import type { Message, SlackTeam } from "../stand-ins/slack/workspace.ts";
 
 const WIDTH = 88;
 const INDENT = "    ";
@@ -24,7 +24,7 @@ export function narrate(text: string): void {
 }
 
 /** Slack's markup, as Slack would show it. */
-function render(slack: Workspace, text: string): string {
+function render(slack: SlackTeam, text: string): string {
   return text
     .replace(/<@(\w+)(?:\|[^>]*)?>/g, (_, id) => `@${slack.users.get(id)?.name ?? id}`)
     .replace(/<#(\w+)(?:\|[^>]*)?>/g, (_, id) => `#${slack.channels.get(id)?.name ?? id}`)
@@ -42,7 +42,7 @@ function describeBlock(block: Part): string {
   return value.length > 1 ? [`${name}:`, ...value].join("\n  ") : `${name}: ${value}`;
 }
 
-export function printMessage(slack: Workspace, message: Message): void {
+export function printMessage(slack: SlackTeam, message: Message): void {
   const channel = `#${slack.channels.get(message.channel)?.name}`;
   const speaker = slack.users.get(message.user)?.name;
   print(

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { SECOND_MS } from "../../../core/time.ts";
-import type { Message, Workspace } from "./workspace.ts";
+import type { Message, SlackTeam } from "./workspace.ts";
 
 export interface DeliveryOptions {
   /** By default, the route for the payload's kind. */
@@ -23,7 +23,7 @@ export interface Delivery {
 }
 
 export interface ResponseTarget {
-  workspace: Workspace;
+  workspace: SlackTeam;
   channel: string;
   user: string;
   source?: Message;
@@ -47,8 +47,8 @@ export class SlackApp {
   url = "";
   /** The origin that events go to. */
   oskiUrl = "";
-  readonly workspacesByToken = new Map<string, Workspace>();
-  readonly oauthCodes = new Map<string, Workspace>();
+  readonly workspacesByToken = new Map<string, SlackTeam>();
+  readonly oauthCodes = new Map<string, SlackTeam>();
   readonly triggers = new Map<string, { user: string; issuedAt: number; isUsed: boolean }>();
   readonly responseTargets = new Map<string, ResponseTarget>();
   #lastId = 0;

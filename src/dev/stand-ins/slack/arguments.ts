@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Workspace } from "./workspace.ts";
+import type { SlackTeam } from "./workspace.ts";
 
 /** A form carries structures as JSON text, and a JSON body carries them as they are. */
 function structured<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodType<z.output<Schema>>> {
@@ -53,4 +53,4 @@ export const argumentsSchema = z.looseObject({
 });
 
 export type Arguments = z.infer<typeof argumentsSchema>;
-export type Methods = Record<string, (workspace: Workspace, args: Arguments) => object>;
+export type Methods = Record<string, (workspace: SlackTeam, args: Arguments) => object>;

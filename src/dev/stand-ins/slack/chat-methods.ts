@@ -1,7 +1,7 @@
 import type { Arguments, Methods } from "./arguments.ts";
 import { check, MAX_MARKDOWN_CHARACTERS, messageBlocks, refuse } from "./blocks.ts";
 import type { Shown } from "./reading.ts";
-import { BOT_ID, BOT_USER, type Channel, type Message, type Workspace } from "./workspace.ts";
+import { BOT_ID, BOT_USER, type Channel, type Message, type SlackTeam } from "./workspace.ts";
 
 const MAX_POST_CHARACTERS = 40_000;
 const MAX_UPDATE_BYTES = 4000;
@@ -25,7 +25,7 @@ export function readContent(args: Arguments): Shown {
 }
 
 /** A post may name its channel by id, by name, or by the user of a direct conversation. */
-function findTarget(workspace: Workspace, target = ""): Channel {
+function findTarget(workspace: SlackTeam, target = ""): Channel {
   let id: string | undefined = workspace.users.has(target) ? workspace.dmOf(target) : target;
   if (!workspace.channels.has(id)) {
     id = workspace.channels.values().find(({ name }) => name === target.replace(/^#/, ""))?.id;
@@ -34,11 +34,11 @@ function findTarget(workspace: Workspace, target = ""): Channel {
   return channel.isArchived ? refuse("is_archived") : channel;
 }
 
-function findMessage(workspace: Workspace, channel?: string, ts?: string): Message {
+function findMessage(workspace: SlackTeam, channel?: string, ts?: string): Message {
   return workspace.message({ channel: workspace.findChannel(channel).id, ts }) ?? refuse("message_not_found");
 }
 
-function findOpenStream(workspace: Workspace, { channel, ts }: Arguments): Message {
+function findOpenStream(workspace: SlackTeam, { channel, ts }: Arguments): Message {
   const message = findMessage(workspace, channel, ts);
   if (message.stream?.state === "stopped_by_user") refuse("stopped_by_user");
   return message.stream?.state === "open" ? message : refuse("message_not_in_streaming_state");
@@ -62,12 +62,12 @@ function extendStream(
   };
 }
 
-function setStatus(workspace: Workspace, channel: string, threadTs = "", status = ""): void {
+function setStatus(workspace: SlackTeam, channel: string, threadTs = "", status = ""): void {
   if (!STATUSES.has(status)) refuse("invalid_arguments");
   workspace.statuses.set(`${channel}:${threadTs}`, status);
 }
 
-function receipt(workspace: Workspace, message: Message): object {
+function receipt(workspace: SlackTeam, message: Message): object {
   return { channel: message.channel, ts: message.ts, message: workspace.toWire(message) };
 }
 

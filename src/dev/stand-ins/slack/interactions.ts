@@ -4,7 +4,7 @@ import { isPart, refuse, type View } from "./blocks.ts";
 import { FROM_BOT, readContent } from "./chat-methods.ts";
 import { DEFAULT_USER } from "./people.ts";
 import { blockIdOf, buttonsOf } from "./reading.ts";
-import type { Message, Workspace } from "./workspace.ts";
+import type { Message, SlackTeam } from "./workspace.ts";
 import { readView } from "./workspace-methods.ts";
 
 export interface Interactions {
@@ -17,7 +17,7 @@ export interface Interactions {
 }
 
 /** What people do that reaches Oski as form posts. */
-export function playInteractions(workspace: Workspace): Interactions {
+export function playInteractions(workspace: SlackTeam): Interactions {
   const { app, teamId } = workspace;
 
   function describeActor(user: string): object {

@@ -1,5 +1,5 @@
 import type { Delivery, DeliveryOptions } from "./app.ts";
-import { BOT_USER, type Message, type MessageRef, type Workspace } from "./workspace.ts";
+import { BOT_USER, type Message, type MessageRef, type SlackTeam } from "./workspace.ts";
 
 export interface SayOptions extends DeliveryOptions {
   /** UMEMBER by default. */
@@ -56,7 +56,7 @@ export interface People {
 export const DEFAULT_USER = "UMEMBER";
 
 /** What people do that reaches Oski as events. */
-export function playPeople(workspace: Workspace): People {
+export function playPeople(workspace: SlackTeam): People {
   const { app } = workspace;
 
   function find(ref: MessageRef): Message {

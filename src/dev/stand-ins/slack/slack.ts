@@ -3,9 +3,9 @@ import { type Delivery, type DeliveryOptions, SlackApp, type SlackOptions } from
 import { type Interactions, playInteractions } from "./interactions.ts";
 import { type People, playPeople } from "./people.ts";
 import { type Call, type Fault, type FaultRule, WebApi } from "./web-api.ts";
-import { Workspace } from "./workspace.ts";
+import { SlackTeam } from "./workspace.ts";
 
-export type SlackWorkspace = Workspace & People & Interactions;
+export type SlackWorkspace = SlackTeam & People & Interactions;
 
 interface Controls extends Listening {
   /** The SDK's `slackApiUrl`. */
@@ -53,7 +53,7 @@ export async function startSlack(options: SlackOptions = {}): Promise<SlackStand
     },
     heal: () => api.faults.clear(),
     addWorkspace(teamId) {
-      const workspace = new Workspace(app, teamId);
+      const workspace = new SlackTeam(app, teamId);
       return Object.assign(workspace, playPeople(workspace), playInteractions(workspace));
     },
   };

@@ -7,7 +7,7 @@ import { type Arguments, argumentsSchema } from "./arguments.ts";
 import { check, refuse, SlackError } from "./blocks.ts";
 import { CHAT_METHODS, FROM_BOT, readContent } from "./chat-methods.ts";
 import { scopeFor } from "./scopes.ts";
-import { BOT_USER, type Workspace } from "./workspace.ts";
+import { BOT_USER, type SlackTeam } from "./workspace.ts";
 import { requireScope, WORKSPACE_METHODS } from "./workspace-methods.ts";
 
 const METHODS = new Map(Object.entries({ ...CHAT_METHODS, ...WORKSPACE_METHODS }));
@@ -58,7 +58,7 @@ export class WebApi {
     const call: Call = { method, args: {}, atMs: performance.now() };
     this.calls.push(call);
     let fault: Fault = {};
-    let workspace: Workspace | undefined;
+    let workspace: SlackTeam | undefined;
     let answer: object;
     try {
       call.args = check(argumentsSchema, readFields(exchange), "invalid_arguments");
@@ -84,7 +84,7 @@ export class WebApi {
     });
   }
 
-  #run(call: Call, workspace: Workspace | undefined, { url, headers }: Exchange): object {
+  #run(call: Call, workspace: SlackTeam | undefined, { url, headers }: Exchange): object {
     const { method, args } = call;
     if (method === "response_url") return this.#respond(url.pathname, args);
     if (method === "oauth.v2.access") return this.#exchangeCode(args, headers.authorization);
@@ -95,7 +95,7 @@ export class WebApi {
     return run(workspace, args);
   }
 
-  #ration(workspace: Workspace | undefined, method: string): Fault {
+  #ration(workspace: SlackTeam | undefined, method: string): Fault {
     const isHistory = method === "conversations.replies" || method === "conversations.history";
     if (!isHistory || !workspace?.features.rationedHistory) return {};
     const waitMs = (workspace.historyReadAt.get(method) ?? 0) + MINUTE_MS - this.#app.now();

@@ -2,7 +2,7 @@ import { SECOND_MS } from "../../../core/time.ts";
 import type { Arguments, Methods } from "./arguments.ts";
 import { check, refuse, type View, viewSchema } from "./blocks.ts";
 import { scopeFor } from "./scopes.ts";
-import { BOT_ID, BOT_USER, type Channel, type Message, type Workspace } from "./workspace.ts";
+import { BOT_ID, BOT_USER, type Channel, type Message, type SlackTeam } from "./workspace.ts";
 
 const TRIGGER_LIFE_MS = 3 * SECOND_MS;
 const RATIONED_MESSAGES = 15;
@@ -12,7 +12,7 @@ const KINDS: Record<string, Channel["kind"]> = {
   im: "im",
 };
 
-export function requireScope(workspace: Workspace, needed: string | undefined): void {
+export function requireScope(workspace: SlackTeam, needed: string | undefined): void {
   if (needed && !workspace.scopes.has(needed))
     refuse("missing_scope", { needed, provided: [...workspace.scopes].join() });
 }
@@ -39,7 +39,7 @@ function countBefore(messages: Message[], isReached: (ts: number) => boolean): n
 }
 
 /** A page of history, newest first, or of a thread, whose first message heads every page. */
-function pageMessages(workspace: Workspace, all: Message[], args: Arguments, root?: Message): object {
+function pageMessages(workspace: SlackTeam, all: Message[], args: Arguments, root?: Message): object {
   const oldest = Number(args.oldest || 0);
   const latest = Number(args.latest || Infinity);
   const first = countBefore(all, (ts) => (args.inclusive ? ts >= oldest : ts > oldest));
@@ -80,7 +80,7 @@ function describeChannel({ id, name, kind, members, isShared = false, isArchived
   };
 }
 
-export function readView(workspace: Workspace, value: unknown, type: View["type"]): View {
+export function readView(workspace: SlackTeam, value: unknown, type: View["type"]): View {
   const view = check(viewSchema, value, "invalid_arguments");
   return view.type === type ? { ...view, id: workspace.app.newId("V") } : refuse("invalid_arguments");
 }
@@ -154,7 +154,7 @@ export const WORKSPACE_METHODS: Methods = {
 };
 
 /** A thread outlives its first message, which becomes a tombstone. */
-function findDeletedRoot(workspace: Workspace, channel: string, ts = ""): Message {
+function findDeletedRoot(workspace: SlackTeam, channel: string, ts = ""): Message {
   const replies = workspace.thread({ channel, ts });
   if (replies.length === 0) refuse("thread_not_found");
   const text = "This message was deleted.";

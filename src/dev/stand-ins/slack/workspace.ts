@@ -47,7 +47,7 @@ export interface Message extends Shown {
 export type MessageRef = Pick<Message, "channel" | "ts" | "threadTs">;
 
 /** One workspace's people, channels and messages. */
-export class Workspace {
+export class SlackTeam {
   readonly app: SlackApp;
   readonly teamId: string;
   readonly botToken: string;
