@@ -8,7 +8,7 @@ import { liveToolNames } from "../features/generated-tools/store.ts";
 import { findGeneratedTool } from "../features/generated-tools/tool.ts";
 import { normalizeCategory } from "../gate/verdict.ts";
 import type { ToolDefinition } from "../model/messages.ts";
-import type { AgentContext } from "./context.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import type { Tool } from "./tool.ts";
 
 type Schema = Tool["inputSchema"];
@@ -62,7 +62,7 @@ export function checkTools(tools: readonly Tool[]): void {
 }
 
 /** The tools that a new task lists to the model. Generated tools and those of servers are never among them. */
-export function offeredTools(team: AgentContext): Tool[] {
+export function offeredTools(team: TeamContext): Tool[] {
   const added = [...usableServerNames(team), ...liveToolNames(team)];
   return team.deployment.tools
     .filter((tool) => tool.isOffered?.(team.settings, added) ?? true)
@@ -72,7 +72,7 @@ export function offeredTools(team: AgentContext): Tool[] {
 }
 
 /** Refuses, with the reason, a tool that is unknown, disabled or held. */
-export function findTool(team: AgentContext, name: string): Tool {
+export function findTool(team: TeamContext, name: string): Tool {
   const tool =
     offeredTools(team).find((offered) => offered.name === name) ??
     findGeneratedTool(team, name) ??

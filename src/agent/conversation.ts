@@ -3,7 +3,6 @@ import { callsIn, type Message, type StoredMedia, type ToolCall } from "../model
 import { bucketKey, type TeamContext, transaction } from "../runtime/context.ts";
 import type { Prompt, Step, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";
-import type { AgentContext } from "./context.ts";
 import { buildPrompt, buildRequest } from "./prompt.ts";
 import { addStep, readPrompt, readSteps, storePrompt } from "./steps.ts";
 import type { Media } from "./tool.ts";
@@ -32,7 +31,7 @@ export class Conversation {
     this.#mediaBytes = this.media.reduce((sum, media) => sum + media.bytes, 0);
   }
 
-  static async open(team: AgentContext, task: Task): Promise<Conversation> {
+  static async open(team: TeamContext, task: Task): Promise<Conversation> {
     const stored = task.promptHash && readPrompt(team, task.promptHash);
     if (stored) return new Conversation(team, task, stored, readSteps(team, task));
     const text = await buildRequest(team, task);

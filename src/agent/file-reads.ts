@@ -4,8 +4,8 @@ import type { Preview } from "../gate/tables.ts";
 import type { ToolCall } from "../model/messages.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { FileRead, Task } from "../runtime/tables/tasks.ts";
+import { workspaceOf } from "../workspace/team-workspace.ts";
 import type { FileVersion, VersionedReading } from "../workspace/workspace.ts";
-import { workspaceOf } from "./context.ts";
 import { readSteps } from "./steps.ts";
 
 /** Of what a tool read, the parts that its result gives the model in full. */

@@ -1,7 +1,6 @@
 import { maskSecrets } from "../core/secrets.ts";
 import { quoted, tagged } from "../core/text.ts";
 import { describeTime } from "../core/time.ts";
-import { readBaseManual, renderRules } from "../features/rules/manual.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Prompt, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";
@@ -18,9 +17,12 @@ const GROUND_RULES = `## How you work
 
 /** Holds nothing that differs between tasks, so that they share one cached prefix. */
 export function buildPrompt(team: TeamContext): Prompt {
-  const manual = readBaseManual(team);
-  const rules = renderRules(team);
-  const system = [manual.trim(), GROUND_RULES, rules && `## Rules that the team has taught you\n${rules}`];
+  const parts = team.features.flatMap((feature) => feature.prompt?.(team) ?? []);
+  const system = [
+    ...parts.map(({ opening }) => opening),
+    GROUND_RULES,
+    ...parts.map(({ closing }) => closing),
+  ];
   return {
     system: maskSecrets(system.filter(Boolean).join("\n\n"), team.secrets),
     tools: offeredTools(team).map(definitionOf),

@@ -1,19 +1,18 @@
 import { LIMITS } from "../core/limits.ts";
 import { messageOf, Outage, Refusal } from "../core/refusal.ts";
 import { backoffMs, localDay, MINUTE_MS } from "../core/time.ts";
-import { checkScheduledRun, waitOutOutage } from "../features/schedules/run.ts";
 import { explainModelError, type ModelFailure } from "../model/failure.ts";
 import { formatUsd, toUsd } from "../model/prices.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { log } from "../runtime/context.ts";
 import { tellAdminsOnce } from "../runtime/outbox.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { NOT_WAITING, stateOfTask, updateTask } from "../runtime/tasks.ts";
 import { explainSlackError } from "../slack/api/client.ts";
 import { openFence } from "../slack/api/split.ts";
-import type { AgentContext } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import { type Ending, runLoop, textSoFar } from "./loop.ts";
-import { endTask, suspendTask } from "./task-state.ts";
+import { endTask, suspendTask, waitOutOutage } from "./task-state.ts";
 import type { Progress } from "./tool-calls.ts";
 
 /** Failed calls in a row. A broken call is charged, and a person waits. */
@@ -29,7 +28,7 @@ function withNote(text: string, note: string): string {
 }
 
 /** The one place that turns an ending into words for the person. */
-function conclude(team: AgentContext, task: Task, ending: Ending): void {
+function conclude(team: TeamContext, task: Task, ending: Ending): void {
   const fail = (text: string, note: string): void =>
     void endTask(team, task.id, "failed", withNote(text, note));
   const calls = `all ${LIMITS.modelCallsPerTask} model calls that a task may make`;
@@ -76,7 +75,7 @@ function conclude(team: AgentContext, task: Task, ending: Ending): void {
   }
 }
 
-function retryOrFail(team: AgentContext, task: Task, error: unknown, soFar: string): void {
+function retryOrFail(team: TeamContext, task: Task, error: unknown, soFar: string): void {
   log(team, "task.error", { task: task.id, error: messageOf(error) });
   if (error instanceof Refusal) return void endTask(team, task.id, "failed", withNote(soFar, error.message));
   const failure: ModelFailure = explainModelError(error) ?? {
@@ -108,7 +107,7 @@ function retryOrFail(team: AgentContext, task: Task, error: unknown, soFar: stri
 }
 
 /** Gives a task its turn: until it ends, must wait, is cancelled or runs out of time. */
-export async function runTask(team: AgentContext, task: Task, progress: Progress): Promise<void> {
+export async function runTask(team: TeamContext, task: Task, progress: Progress): Promise<void> {
   // A task that is already running when its turn begins was cut off by a restart.
   const deaths = task.deaths + Number(task.state === "running");
   if (deaths >= LIMITS.taskDeaths) {
@@ -135,7 +134,7 @@ export async function runTask(team: AgentContext, task: Task, progress: Progress
 
   let conversation: Conversation | undefined;
   const work = async (): Promise<Ending> => {
-    if (task.scheduleId !== null) await checkScheduledRun(team, task);
+    for (const { beforeTask } of team.features) if (beforeTask) await beforeTask(team, task);
     signal.throwIfAborted();
     conversation = await Conversation.open(team, task);
     return runLoop({ team, task, conversation, progress, signal });

@@ -33,14 +33,10 @@ export function readSteps(team: TeamContext, task: Task): Step[] {
     .map((row) => row.step);
 }
 
-const lastPrompt = perTeam(() => ({ json: "", hash: "" }));
-
 /** Returns the hash that it is stored under. */
 export function storePrompt(team: TeamContext, prompt: Prompt): string {
   const json = JSON.stringify(prompt);
-  const last = lastPrompt(team);
-  if (last.json !== json) Object.assign(last, { json, hash: sha256(json) });
-  const { hash } = last;
+  const hash = sha256(json);
   queries(team).addPrompt.run({ hash, json });
   return hash;
 }

@@ -1,7 +1,7 @@
 import { isPersonId, OSKI } from "../core/actor.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { isOpenTask, isSettled } from "../core/states.ts";
-import { nextDayStart } from "../core/time.ts";
+import { backoffMs, HOUR_MS, nextDayStart, SECOND_MS } from "../core/time.ts";
 import { reviewAction } from "../gate/review.ts";
 import { actionsOfTask } from "../gate/store.ts";
 import type { Nanos } from "../model/prices.ts";
@@ -83,6 +83,17 @@ export function suspendTask(team: TeamContext, task: Task, wait: Wait): void {
     updateTask(team, task.id, change);
     audit(team, "task.waiting", { actor: OSKI, taskId: task.id, facts: { waitingFor: wait.for } });
     show(team, task, showWaitJob);
+  });
+}
+
+/** An outage is not a schedule's fault, so its run waits however long it lasts. Tries that may cost money thin out. */
+export function waitOutOutage(team: TeamContext, task: Task, { wasFree = false, retryAfterMs = 0 }): void {
+  const failures = task.failures + 1;
+  const pauseMs = wasFree ? backoffMs(failures) : SECOND_MS * 4 ** (failures - 1);
+  updateTask(team, task.id, { failures });
+  suspendTask(team, task, {
+    for: "retry",
+    at: Date.now() + Math.min(Math.max(pauseMs, retryAfterMs), HOUR_MS),
   });
 }
 

@@ -7,11 +7,11 @@ import type { Action } from "../gate/tables.ts";
 import { OSKI } from "../gate/verdict.ts";
 import { type ToolCall, toolCall } from "../model/messages.ts";
 import { audit } from "../runtime/audit.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import type { Task, ToolResult } from "../runtime/tables/tasks.ts";
 import { isSlackOutage } from "../slack/api/client.ts";
 import type { VersionedReading } from "../workspace/workspace.ts";
 import { findTool, validateInput } from "./catalog.ts";
-import type { AgentContext } from "./context.ts";
 import type { Conversation } from "./conversation.ts";
 import { readsShownIn, readsWrittenBy } from "./file-reads.ts";
 import { propose } from "./propose.ts";
@@ -26,7 +26,7 @@ export interface Progress {
 }
 
 export interface Run {
-  team: AgentContext;
+  team: TeamContext;
   task: Task;
   conversation: Conversation;
   progress: Progress;
@@ -60,7 +60,7 @@ function record(run: Run, call: ToolCall, result: ToolResult, action?: Action): 
 }
 
 /** The call that a relay stands for, or else the call itself. */
-function unwrap(team: AgentContext, call: ToolCall): ToolCall {
+function unwrap(team: TeamContext, call: ToolCall): ToolCall {
   const tool = team.deployment.tools.find(({ name }) => name === call.name);
   if (tool?.scope !== "relay" || call.unreadable) return call;
   const { name, input } = tool.relay(validateInput(tool, call.input));

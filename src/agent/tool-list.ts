@@ -1,6 +1,7 @@
 import { Refusal } from "../core/refusal.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { findServerRow, listServerTools, usableServerTools, whyHeld } from "../features/connections/store.ts";
+import type { ServerTool } from "../features/connections/tables.ts";
 import {
   findGenerated,
   type GeneratedTool,
@@ -10,11 +11,10 @@ import {
   versionsOf,
   whyUnusable,
 } from "../features/generated-tools/store.ts";
-import type { ServerTool } from "../features/generated-tools/tables.ts";
 import { levelOf, versionedName } from "../features/generated-tools/tool.ts";
 import { normalizeCategory } from "../gate/verdict.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { categoryOf, definitionOf, findTool, offeredTools } from "./catalog.ts";
-import type { AgentContext } from "./context.ts";
 import type { Tool } from "./tool.ts";
 import type { ToolDetail, ToolView } from "./tool-schemas.ts";
 
@@ -35,7 +35,7 @@ function viewBuiltIn(tool: Tool): ToolView {
   };
 }
 
-export function viewGenerated(team: AgentContext, tool: GeneratedTool): ToolView {
+export function viewGenerated(team: TeamContext, tool: GeneratedTool): ToolView {
   const { name, version, manifest } = tool;
   const why = whyUnusable(team, tool);
   return {
@@ -68,7 +68,7 @@ function viewServerTool(tool: ServerTool): ToolView {
 }
 
 /** Every tool that the team has, usable or not. */
-export function listTools(team: AgentContext): ToolView[] {
+export function listTools(team: TeamContext): ToolView[] {
   return [
     ...offeredTools(team).map(viewBuiltIn),
     ...listGenerated(team).map((tool) => viewGenerated(team, tool)),
@@ -76,7 +76,7 @@ export function listTools(team: AgentContext): ToolView[] {
   ];
 }
 
-export async function describeTool(team: AgentContext, name: string): Promise<ToolDetail> {
+export async function describeTool(team: TeamContext, name: string): Promise<ToolDetail> {
   const view = listTools(team).find((tool) => tool.name === name);
   if (!view) throw new Refusal("not_found", `There is no tool named ${name}.`);
   const generated = view.source === "generated" && findGenerated(team, name);
@@ -104,7 +104,7 @@ export async function describeTool(team: AgentContext, name: string): Promise<To
 }
 
 /** A line of Markdown for each usable tool, and one for each MCP server. */
-export function summarizeTools(team: AgentContext): string[] {
+export function summarizeTools(team: TeamContext): string[] {
   const own = [
     ...offeredTools(team).map(viewBuiltIn),
     ...liveTools(team).map((tool) => viewGenerated(team, tool)),

@@ -1,8 +1,31 @@
 import type { Capabilities } from "../agent/tool-context.ts";
+import type { WorkSource } from "../runtime/alarm.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import type { JobHandler } from "../runtime/jobs.ts";
+import type { Task } from "../runtime/tables/tasks.ts";
+import type { TaskStarter } from "../slack/bot/answers.ts";
 
 /** All that a feature hands to the rest of Oski. Each is a folder's index.ts, and a line in team/features.ts. */
 export interface Feature {
+  jobs?: JobHandler[];
+  /** Stored work that the alarm serves. */
+  work?(team: TeamContext): WorkSource;
+  /** Runs when the team's object starts, before it takes any call. */
+  onStart?(team: TeamContext): void;
+  /** Runs at the start too, and then whenever the team's settings may have changed. */
+  onSettings?(team: TeamContext): void;
+  /** For the cron trigger, by the name that the log has for each. Each is bounded, and fails alone. */
+  chores?: Record<string, (team: TeamContext) => unknown>;
+  /** Removes one slice of what is too old to keep, and says how much that was. It is called until that is 0. */
+  prune?(team: TeamContext, before: number): number;
+
   capabilities?: Capabilities;
+  /** What stands before and after the ground rules. It is the same for every task, or the prefix is not cached. */
+  prompt?(team: TeamContext): { opening?: string; closing?: string };
+  /** Runs before each of a task's turns. It may end the task, or throw to fail it. */
+  beforeTask?(team: TeamContext, task: Task): Promise<void>;
+  /** Undefined unless this feature began the task. */
+  starterOf?(team: TeamContext, task: Task): TaskStarter | undefined;
 }
 
 // The layers below reach features through this, and import none.

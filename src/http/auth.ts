@@ -5,8 +5,9 @@ import { OPERATOR } from "../core/actor.ts";
 import { isSameSecret, sha256 } from "../core/hash.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
+import { apiKeys } from "../features/keys/d1-tables.ts";
 import { KEY_SHAPE, secondsToNextMinute, TOO_MANY_REQUESTS } from "../features/keys/key.ts";
-import { apiKeys, openD1 } from "../runtime/d1.ts";
+import { openD1 } from "../runtime/d1.ts";
 import type { App, Caller } from "./context.ts";
 
 const MAX_KNOWN_KEYS = 10_000;

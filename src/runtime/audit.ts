@@ -55,13 +55,8 @@ export function audit(team: TeamContext, type: string, event: AuditEvent): void 
   team.wake();
 }
 
-/** The alarm asks at every turn, and the answer holds until a batch has been sent. */
-const oldestUnsent = perTeam((): { at?: number } => ({}));
-
 export function oldestUnsentAt(team: TeamContext): number | undefined {
-  const known = oldestUnsent(team);
-  known.at ??= queries(team).oldest.get()?.at;
-  return known.at;
+  return queries(team).oldest.get()?.at;
 }
 
 const column = (name: keyof AuditRow): string => `value ->> '${name}'`;
@@ -166,7 +161,6 @@ export function whileFlushed<Result>(
       .from(unsentAudit)
       .get();
     while (await sendBatch(team, newest?.id ?? 0));
-    oldestUnsent(team).at = undefined;
     return use();
   });
 }

@@ -152,3 +152,22 @@ export interface Attempt {
   progress: number;
   saveProgress(partsDone: number): void;
 }
+
+export interface JobHandler<Payload = unknown> {
+  kind: JobKind<Payload>;
+  /** May be run again after a crash. What it stores after its last await is committed with the job's end. */
+  run(team: TeamContext, payload: Payload, attempt: Attempt): unknown;
+  /** Called once if the job is refused for good, or has failed for a day. */
+  giveUp?(team: TeamContext, payload: Payload, why: string): void;
+  /** True if it must be tried for as long as an outage lasts. */
+  outlastsOutage?(team: TeamContext, payload: Payload): boolean;
+}
+
+export function handler<Payload>(
+  kind: JobKind<Payload>,
+  run: JobHandler<Payload>["run"],
+  giveUp?: JobHandler<Payload>["giveUp"],
+  outlastsOutage?: JobHandler<Payload>["outlastsOutage"],
+): JobHandler<Payload> {
+  return { kind, run, giveUp, outlastsOutage };
+}

@@ -5,7 +5,8 @@ import { perTeam, type TeamContext } from "./context.ts";
 import type { StoredBytes } from "./quota-limits.ts";
 import { meta, seen } from "./tables/team.ts";
 
-interface MetaValues {
+/** A feature merges its own into these. */
+export interface MetaValues {
   /** The origin of the last authenticated request: the base of links when OSKI_PUBLIC_URL is unset. */
   origin: string;
   preferences: Preferences;
@@ -15,7 +16,6 @@ interface MetaValues {
   /** Tampering that the chain itself no longer shows. */
   auditProblem: string;
   lastUpkeepAt: number;
-  rulesLearned: { day: string; count: number };
   /** Receipts posted to the team's channel in the current minute. */
   receipts: { until: number; count: number };
   /** The message that stands for a flood of actions, and how many of them ran unattended. */

@@ -1,10 +1,9 @@
-import { and, asc, count, eq, inArray, isNotNull, lt, lte, min, sql } from "drizzle-orm";
+import { and, asc, count, eq, inArray, lt, min, sql } from "drizzle-orm";
 import { newId } from "../core/ids.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { OPEN_TASK_STATES } from "../core/states.ts";
-import { headroom } from "../model/ledger.ts";
 import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
 import type { Place } from "./outbox.ts";
@@ -78,39 +77,13 @@ const queries = perTeam(({ db }) => {
       .from(tasks)
       .where(and(inArray(tasks.state, ["queued", "running"]), lt(tasks.seq, placeholder("seq"))))
       .prepare(),
-    bySeq: db
-      .select()
-      .from(tasks)
-      .where(eq(tasks.seq, placeholder("seq")))
-      .prepare(),
     firstIn: first()
       .where(eq(tasks.state, placeholder("state")))
-      .prepare(),
-    // The plus keeps SQLite on the small partial index, where it would walk every task in order.
-    firstRetry: db
-      .select({ seq: sql<number | null>`min(+${tasks.seq})` })
-      .from(tasks)
-      .where(lte(tasks.retryAt, placeholder("now")))
-      .prepare(),
-    firstThatFits: db
-      .select({ seq: sql<number | null>`min(+${tasks.seq})` })
-      .from(tasks)
-      .where(lte(tasks.neededNanos, placeholder("nanos")))
-      .prepare(),
-    nextRetry: db
-      .select({ at: min(tasks.retryAt) })
-      .from(tasks)
-      .where(isNotNull(tasks.retryAt))
-      .prepare(),
-    leastNeed: db
-      .select({ nanos: min(tasks.neededNanos) })
-      .from(tasks)
-      .where(isNotNull(tasks.neededNanos))
       .prepare(),
   };
 });
 
-function firstIn(team: TeamContext, state: Task["state"]): number {
+export function firstIn(team: TeamContext, state: Task["state"]): number {
   return queries(team).firstIn.get({ state })?.seq ?? Infinity;
 }
 
@@ -202,32 +175,6 @@ export function updateTask(team: TeamContext, id: string, change: Partial<Task>)
 }
 
 export const NOT_WAITING = { waitingFor: null, retryAt: null, neededNanos: null } as const;
-
-export function isWaitingForBudget(team: TeamContext): boolean {
-  return queries(team).leastNeed.get()?.nanos != null;
-}
-
-/**
- * The oldest task that can go on. One that waits for budget is chosen as soon as it fits, so a new day,
- * a higher cap and a freed reservation need no signal of their own.
- */
-export function nextTask(team: TeamContext, now: number): Task | undefined {
-  const { firstRetry, firstThatFits, bySeq } = queries(team);
-  const fits = isWaitingForBudget(team)
-    ? firstThatFits.get({ nanos: headroom(team, { kind: "task" }) })
-    : undefined;
-  const seq = Math.min(
-    firstIn(team, "running"),
-    firstIn(team, "queued"),
-    firstRetry.get({ now })?.seq ?? Infinity,
-    fits?.seq ?? Infinity,
-  );
-  return seq === Infinity ? undefined : bySeq.get({ seq });
-}
-
-export function nextRetryAt(team: TeamContext): number | undefined {
-  return queries(team).nextRetry.get()?.at ?? undefined;
-}
 
 export function replyPlaceOf(task: Task): Place | undefined {
   return task.replyChannel ? { channel: task.replyChannel, threadTs: task.replyThreadTs } : undefined;

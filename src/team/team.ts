@@ -1,14 +1,13 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
-import type { AgentContext, Deployment } from "../agent/context.ts";
+import type { Deployment } from "../agent/deployment.ts";
 import { upgradeConversations } from "../agent/upgrade-conversations.ts";
 import type { Principal } from "../core/actor.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { inPlainWords } from "../core/plain-words.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { parseSettings, secretsIn } from "../core/settings.ts";
-import { countCutOffRuns } from "../features/generated-tools/open-runs.ts";
-import { heldEventsWork, homeWorkspaceIds, receiveAtHome } from "../features/installs/home-workspace.ts";
+import { homeWorkspaceIds, receiveAtHome } from "../features/installs/home-workspace.ts";
 import { connect, install, isSuspended, uninstall } from "../features/installs/install.ts";
 import type { Install } from "../features/installs/store.ts";
 import { oncePerForm, type Visit } from "../features/sign-in/form-once.ts";
@@ -16,9 +15,9 @@ import { endSignIn, requireSignIn } from "../features/sign-in/store.ts";
 import { eraseSlice, erasureOf, TEAM_ID_KEY } from "../features/team-data/erase.ts";
 import { isImporting } from "../features/team-data/import/state.ts";
 import { importOperations, teamDataOperations } from "../features/team-data/operations.ts";
-import { budgetDayWork } from "../model/budget-day.ts";
 import { Alarm, oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { flushAudit } from "../runtime/audit.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { log, transaction } from "../runtime/context.ts";
 import { requeueInterruptedJobs } from "../runtime/jobs.ts";
 import { getMeta, setMeta } from "../runtime/meta.ts";
@@ -53,11 +52,11 @@ function deploymentFor(teamId: string, deployment: Deployment): Deployment {
   return { ...deployment, tools: deployment.tools.filter((tool) => !tool.secrets?.length) };
 }
 
-function refuseWhileErasing(team: AgentContext): void {
+function refuseWhileErasing(team: TeamContext): void {
   if (erasureOf(team)) throw new Refusal("unavailable", "This team is being erased. Try again shortly.");
 }
 
-function refuseWhileClosed(team: AgentContext): void {
+function refuseWhileClosed(team: TeamContext): void {
   refuseWhileErasing(team);
   if (!isImporting(team)) return;
   throw new Refusal(
@@ -66,11 +65,11 @@ function refuseWhileClosed(team: AgentContext): void {
   );
 }
 
-function isClosed(team: AgentContext): boolean {
+function isClosed(team: TeamContext): boolean {
   return erasureOf(team) !== undefined || isImporting(team);
 }
 
-function checkAvailable(team: AgentContext, name: OperationName): void {
+function checkAvailable(team: TeamContext, name: OperationName): void {
   if (name in importOperations) refuseWhileErasing(team);
   else if (name !== "eraseTeam") refuseWhileClosed(team);
   if (isSuspended(team) && !(name in teamDataOperations)) {
@@ -82,7 +81,7 @@ function checkAvailable(team: AgentContext, name: OperationName): void {
 }
 
 /** The stored work of a team that is suspended, being erased or half imported stays where it is. */
-function whileActive(team: AgentContext, source: WorkSource): WorkSource {
+function whileActive(team: TeamContext, source: WorkSource): WorkSource {
   return {
     ...source,
     nextAt: (now, wake) => (isSuspended(team) || isClosed(team) ? undefined : source.nextAt(now, wake)),
@@ -91,7 +90,7 @@ function whileActive(team: AgentContext, source: WorkSource): WorkSource {
 
 /** One team's Durable Object. It holds the stores and hands each call to the code that decides. */
 export class TeamObject extends DurableObject<Env> implements TeamApi {
-  readonly #team: AgentContext;
+  readonly #team: TeamContext;
   readonly #alarm: Alarm;
   #origin: string | undefined;
   #wasCalled = false;
@@ -119,9 +118,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     };
     this.#mayHaveWork = !erasureOf(this.#team);
     this.#alarm = new Alarm(state.storage, [
-      ...[budgetDayWork(this.#team), heldEventsWork(this.#team), ...workSourcesOf(this.#team)].map((source) =>
-        whileActive(this.#team, source),
-      ),
+      ...workSourcesOf(this.#team).map((source) => whileActive(this.#team, source)),
       oneAtATime(this.#team, "erase", {
         nextAt: (_now, { mayStartLongWork }) =>
           mayStartLongWork ? erasureOf(this.#team)?.alarmAt : undefined,
@@ -133,7 +130,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
       await upgradeConversations(this.#team);
       await connect(this.#team);
       requeueInterruptedJobs(this.#team);
-      countCutOffRuns(this.#team);
+      for (const feature of this.#team.features) feature.onStart?.(this.#team);
       this.#origin = getMeta(this.#team, "origin");
     });
   }

@@ -1,27 +1,19 @@
 import { messageOf } from "../core/refusal.ts";
+import type { Feature } from "../features/feature.ts";
 import { isSuspended } from "../features/installs/install.ts";
-import { refreshBaseManual } from "../features/rules/manual.ts";
-import { watchD1, watchFailures, watchQueue } from "../features/upkeep/alerts.ts";
-import { pruneIfDue } from "../features/upkeep/prune.ts";
 import { flushAudit } from "../runtime/audit.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { log } from "../runtime/context.ts";
-import { handler, type JobHandler } from "../runtime/job-runner.ts";
-import { jobKind } from "../runtime/jobs.ts";
 import { setMeta } from "../runtime/meta.ts";
-import { lookAtFiles, startReconciling } from "../workspace/reindex.ts";
-
-/** Version 0.1.0 may have left one of these queued. */
-const reconcileJob = jobKind<Record<string, never>>("reconcile_files");
-
-export const upkeepHandlers: JobHandler[] = [handler(reconcileJob, startReconciling)];
+import { lookAtFiles } from "../workspace/reindex.ts";
+import { pruneIfDue } from "./prune.ts";
 
 /** What the cron trigger does for one team. Each chore is bounded, and fails alone. */
 export async function upkeep(team: TeamContext): Promise<void> {
   if (!isSuspended(team)) setMeta(team, "lastUpkeepAt", Date.now());
-  const chores = isSuspended(team)
+  const chores: Required<Feature>["chores"] = isSuspended(team)
     ? { flushAudit, pruneIfDue }
-    : { watchQueue, watchFailures, watchD1, pruneIfDue, lookAtFiles, refreshBaseManual };
+    : Object.assign({ pruneIfDue, lookAtFiles }, ...team.features.map((feature) => feature.chores));
   await Promise.all(
     Object.entries(chores).map(async ([chore, run]) => {
       try {

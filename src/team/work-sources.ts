@@ -2,25 +2,24 @@ import { queueWork } from "../agent/queue.ts";
 import { runAction } from "../agent/run-action.ts";
 import { budgetDeadlineJob, enforceBudgetDeadline } from "../agent/task-state.ts";
 import { OSKI } from "../core/actor.ts";
-import { publishRules } from "../features/rules/manual.ts";
-import { publishRulesJob } from "../features/rules/store.ts";
-import { scheduledRunEnded, scheduleWork } from "../features/schedules/clock.ts";
 import { expireIfDue } from "../gate/decide.ts";
 import { expireJob, planRecoveryJob, runActionJob } from "../gate/lifecycle.ts";
 import { planRecovery } from "../gate/recover.ts";
 import { getAction } from "../gate/store.ts";
+import { budgetDayWork } from "../model/budget-day.ts";
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { flushAudit, oldestUnsentAt } from "../runtime/audit.ts";
 import type { TeamContext } from "../runtime/context.ts";
-import { handler, type JobHandler, jobWork } from "../runtime/job-runner.ts";
+import { handler, type JobHandler, jobKind } from "../runtime/jobs.ts";
 import { answerHandlers } from "../slack/bot/answers.ts";
 import { cardHandlers } from "../slack/bot/cards.ts";
 import { showDigest } from "../slack/bot/digest.ts";
 import { showHome } from "../slack/bot/home.ts";
 import { inboxHandlers } from "../slack/bot/inbox.ts";
+import { startLiveReply } from "../slack/bot/live-reply.ts";
 import { noticeHandlers } from "../slack/bot/notices.ts";
-import { reindexWork } from "../workspace/reindex.ts";
-import { upkeepHandlers } from "./upkeep.ts";
+import { reindexWork, startReconciling } from "../workspace/reindex.ts";
+import { jobWork } from "./job-runner.ts";
 
 /** Entries wait this long for others, so that a task costs D1 one round trip. */
 const AUDIT_BATCH_MS = 500;
@@ -32,9 +31,8 @@ const HANDLERS: JobHandler[] = [
   ...noticeHandlers,
   showDigest,
   showHome,
-  scheduledRunEnded,
-  ...upkeepHandlers,
-  handler(publishRulesJob, publishRules),
+  // Version 0.1.0 may have left one of these queued.
+  handler(jobKind("reconcile_files"), startReconciling),
   handler(budgetDeadlineJob, (team, { taskId }) => enforceBudgetDeadline(team, taskId)),
   handler(runActionJob, (team, { actionId }, attempt) => runAction(team, actionId, attempt)),
   handler(expireJob, (team, { actionId }) => expireIfDue(team, actionId)),
@@ -54,5 +52,12 @@ export function workSourcesOf(team: TeamContext): WorkSource[] {
     nextAt: () => (oldestUnsentAt(team) ?? Infinity) + AUDIT_BATCH_MS,
     run: () => flushAudit(team),
   });
-  return [jobWork(team, HANDLERS), scheduleWork(team), queueWork(team), reindexWork(team), auditWork];
+  return [
+    budgetDayWork(team),
+    jobWork(team, [...HANDLERS, ...team.features.flatMap(({ jobs }) => jobs ?? [])]),
+    ...team.features.flatMap((feature) => feature.work?.(team) ?? []),
+    queueWork(team, startLiveReply),
+    reindexWork(team),
+    auditWork,
+  ];
 }

@@ -1,7 +1,7 @@
 import { Refusal } from "../../core/refusal.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { reveal } from "../generated-tools/secrets.ts";
-import type { Connection } from "../generated-tools/tables.ts";
+import type { Connection } from "./tables.ts";
 
 interface Credential {
   scheme?: string;

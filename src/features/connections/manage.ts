@@ -10,7 +10,6 @@ import { findCategory, saveCategory } from "../../gate/trust/categories.ts";
 import { normalizeCategory } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
-import { type Connection, connections, type ServerTool, serverTools } from "../generated-tools/tables.ts";
 import { readCredential } from "./authorization.ts";
 import { withSession } from "./session.ts";
 import {
@@ -20,6 +19,7 @@ import {
   storeDefinitions,
   suggestedLevel,
 } from "./store.ts";
+import { type Connection, connections, type ServerTool, serverTools } from "./tables.ts";
 
 function revisionOf({ urlHash }: Connection, tools: ServerTool[]): string {
   return sha256([urlHash, ...tools.map(({ hash }) => hash)].join()).slice(0, 16);

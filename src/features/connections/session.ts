@@ -5,8 +5,8 @@ import { maskSecrets } from "../../core/secrets.ts";
 import { oneLine } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import type { Connection, ServerDefinition } from "../generated-tools/tables.ts";
 import { authorizationOf, explainChallenge } from "./authorization.ts";
+import type { Connection, ServerDefinition } from "./tables.ts";
 
 const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
 const MAX_TOOLS = 1000;

@@ -15,7 +15,7 @@ import {
   type ServerDefinition,
   type ServerTool,
   serverTools,
-} from "../generated-tools/tables.ts";
+} from "./tables.ts";
 
 const usable = and(eq(serverTools.isConfirmed, true), ne(serverTools.level, "off"));
 

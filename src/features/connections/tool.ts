@@ -6,9 +6,9 @@ import { Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
 import { checkOnly } from "../../core/validate.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import type { ServerDefinition, ServerTool } from "../generated-tools/tables.ts";
 import { withSession } from "./session.ts";
 import { findServerRow, getConnection, storeDefinitions, whyHeld } from "./store.ts";
+import type { ServerDefinition, ServerTool } from "./tables.ts";
 
 /**
  * Catches a mistake before a person is asked; the server has the last word. So patterns, which could

@@ -1,5 +1,4 @@
 import { eq, lt } from "drizzle-orm";
-import type { AgentContext } from "../../agent/context.ts";
 import { type ToolSource, toolSourceInput } from "../../agent/tool-schemas.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
@@ -11,6 +10,7 @@ import { actionsOfTask } from "../../gate/store.ts";
 import { explainModelError } from "../../model/failure.ts";
 import { textIn } from "../../model/messages.ts";
 import { agentModel, callModel } from "../../model/metered.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import type { Task } from "../../runtime/tables/tasks.ts";
 import { checkTool, requireFreeName } from "./review.ts";
 import { AUTHORING_GUIDE } from "./sandbox/guide.ts";
@@ -45,7 +45,7 @@ function fenced(reply: string, language: string): string {
 }
 
 async function readDraft(
-  team: AgentContext,
+  team: TeamContext,
   name: string,
   reply: string,
   signal: AbortSignal,
@@ -59,7 +59,7 @@ async function readDraft(
 }
 
 async function askWriter(
-  team: AgentContext,
+  team: TeamContext,
   task: Task,
   parts: string[],
   signal: AbortSignal,
@@ -83,7 +83,7 @@ async function askWriter(
 }
 
 /** Refuses, before anything is paid for, a tool that could not be proposed. */
-function requireAllowed(team: AgentContext, { task, name }: Commission, day: string): void {
+function requireAllowed(team: TeamContext, { task, name }: Commission, day: string): void {
   requireFreeName(team, name);
   if (
     actionsOfTask(team, task.id).some(({ state, preview }) => state === "rejected" && preview.target === name)
@@ -103,7 +103,7 @@ function requireAllowed(team: AgentContext, { task, name }: Commission, day: str
 
 /** Has the strong model write a tool that passes its own examples. */
 export async function writeTool(
-  team: AgentContext,
+  team: TeamContext,
   commission: Commission,
   signal: AbortSignal,
 ): Promise<ToolSource> {

@@ -1,5 +1,4 @@
-import { integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import { TOOL_LEVELS } from "../../agent/tool-schemas.ts";
+import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 
 export const generatedTools = sqliteTable("generated_tools", {
   name: text().primaryKey(),
@@ -39,36 +38,4 @@ export const toolSecrets = sqliteTable("tool_secrets", {
   sealed: text().notNull(),
 });
 
-export const connections = sqliteTable("connections", {
-  name: text().primaryKey(),
-  origin: text().notNull(),
-  /** Sealed like the token, since some services put the credential in the path. */
-  sealedUrl: text().notNull(),
-  urlHash: text().notNull(),
-  sealedToken: text(),
-  /** What stands before the token in the Authorization header. Null is `Bearer`. */
-  scheme: text(),
-  timeoutSeconds: real().notNull(),
-});
-
-export interface ServerDefinition {
-  name: string;
-  description?: string;
-  inputSchema: { type: "object"; [keyword: string]: unknown };
-  annotations?: { readOnlyHint?: boolean; destructiveHint?: boolean; openWorldHint?: boolean };
-}
-
-export const serverTools = sqliteTable("server_tools", {
-  /** The name that Oski knows it by: the server's, then its own. */
-  name: text().primaryKey(),
-  server: text().notNull(),
-  hash: text().notNull(),
-  /** The last level confirmed. It applies only while `isConfirmed`. */
-  level: text({ enum: TOOL_LEVELS }),
-  isConfirmed: integer({ mode: "boolean" }).notNull(),
-  definition: text({ mode: "json" }).$type<ServerDefinition>().notNull(),
-});
-
-export type Connection = typeof connections.$inferSelect;
-export type ServerTool = typeof serverTools.$inferSelect;
 export type ToolVersion = typeof toolVersions.$inferSelect;

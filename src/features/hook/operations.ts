@@ -1,7 +1,6 @@
 import { actorId } from "../../core/actor.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { expireIfDue, withdraw } from "../../gate/decide.ts";
-import { endEditedCall } from "../../gate/edited-calls.ts";
 import { expireJob, moveAction } from "../../gate/lifecycle.ts";
 import { mayHaveBegun, recordOutcome } from "../../gate/outcome.ts";
 import { findActionByKey, getAction, updateAction } from "../../gate/store.ts";
@@ -13,6 +12,7 @@ import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { addJob, clearLane } from "../../runtime/jobs.ts";
 import { claimOnce } from "../../runtime/meta.ts";
 import { operation } from "../../runtime/operation.ts";
+import { endEditedCall } from "./edited-calls.ts";
 import { holdCallInput, reportCallInput } from "./schemas.ts";
 
 /** Leaves the request that waits time to cancel the action itself. */

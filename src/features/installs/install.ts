@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { nextTask } from "../../agent/queue.ts";
 import { OSKI } from "../../core/actor.ts";
 import { HOME_TEAM } from "../../core/ids.ts";
 import { messageOf } from "../../core/refusal.ts";
@@ -7,9 +8,9 @@ import { SECOND_MS } from "../../core/time.ts";
 import { audit } from "../../runtime/audit.ts";
 import { log, perTeam, type TeamContext } from "../../runtime/context.ts";
 import { post } from "../../runtime/outbox.ts";
-import { applySettings, installedToken } from "../../runtime/settings.ts";
-import { nextTask, updateTask } from "../../runtime/tasks.ts";
+import { updateTask } from "../../runtime/tasks.ts";
 import type { Removal } from "../../slack/api/installs.ts";
+import { applySettings, installedToken } from "../settings/apply.ts";
 import { type Install, saveInstall } from "./store.ts";
 
 /** The object's copy of its row in D1, so that waking up needs no D1. */

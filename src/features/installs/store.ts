@@ -1,5 +1,6 @@
 import { and, asc, count, eq, isNull } from "drizzle-orm";
-import { installs, openD1 } from "../../runtime/d1.ts";
+import { openD1 } from "../../runtime/d1.ts";
+import { installs } from "./d1-tables.ts";
 
 export type Install = typeof installs.$inferSelect;
 

@@ -1,4 +1,18 @@
+import { handler } from "../../runtime/jobs.ts";
 import type { Feature } from "../feature.ts";
 import { capabilities } from "./capabilities.ts";
+import { publishRules, readBaseManual, refreshBaseManual, renderRules } from "./manual.ts";
+import { publishRulesJob } from "./store.ts";
 
-export const rules = { capabilities } satisfies Feature;
+export const rules = {
+  capabilities,
+  jobs: [handler(publishRulesJob, publishRules)],
+  chores: { refreshBaseManual },
+  prompt(team) {
+    const learned = renderRules(team);
+    return {
+      opening: readBaseManual(team).trim(),
+      closing: learned && `## Rules that the team has taught you\n${learned}`,
+    };
+  },
+} satisfies Feature;

@@ -5,10 +5,10 @@ import { noInput, numberInput } from "../../core/validate.ts";
 import { requireReviewer } from "../../gate/outcome.ts";
 import { operation } from "../../runtime/operation.ts";
 import { getRemoved } from "../../runtime/removed.ts";
-import type { LearnedRule } from "../../runtime/tables/team.ts";
 import type { RuleView } from "../settings/schemas.ts";
 import { readBaseManual, writeBaseManual } from "./manual.ts";
 import { addRule, forgetRule, listRules, restoreRule } from "./store.ts";
+import type { LearnedRule } from "./tables.ts";
 
 const lessonInput = z.strictObject({ rule: z.string(), section: z.string().max(60).optional() });
 

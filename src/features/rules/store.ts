@@ -8,7 +8,13 @@ import { perTeam, type TeamContext, transaction } from "../../runtime/context.ts
 import { addJob, jobKind } from "../../runtime/jobs.ts";
 import { getMeta, setMeta } from "../../runtime/meta.ts";
 import { keepRemoved, takeRemoved } from "../../runtime/removed.ts";
-import { type LearnedRule, rules } from "../../runtime/tables/team.ts";
+import { type LearnedRule, rules } from "./tables.ts";
+
+declare module "../../runtime/meta.ts" {
+  interface MetaValues {
+    rulesLearned: { day: string; count: number };
+  }
+}
 
 /** Copies the rules to R2, where people can read them as a file. */
 export const publishRulesJob = jobKind<Record<string, never>>("publish_rules");

@@ -6,10 +6,8 @@ import { MINUTE_MS } from "../../core/time.ts";
 import { oneAtATime, type WorkSource } from "../../runtime/alarm.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
-import { handler } from "../../runtime/job-runner.ts";
-import { payloadsIn } from "../../runtime/jobs.ts";
+import { handler, payloadsIn } from "../../runtime/jobs.ts";
 import { laneOf, post } from "../../runtime/outbox.ts";
-import type { Schedule } from "../../runtime/tables/team.ts";
 import { createTask, findTask, getTask, openTasks, updateTask } from "../../runtime/tasks.ts";
 import type { ScheduleView } from "../settings/schemas.ts";
 import { scheduleOf, tellOwner } from "./run.ts";
@@ -21,6 +19,7 @@ import {
   removeSchedule,
   updateSchedule,
 } from "./store.ts";
+import type { Schedule } from "./tables.ts";
 import { describeTiming, nextRun } from "./timing.ts";
 
 const FAILURES_TO_PAUSE = 3;

@@ -1,20 +1,19 @@
 import { eq } from "drizzle-orm";
-import { endTask, suspendTask } from "../../agent/task-state.ts";
+import { endTask } from "../../agent/task-state.ts";
 import { isPersonId, OSKI } from "../../core/actor.ts";
 import { oneLine } from "../../core/text.ts";
-import { backoffMs, HOUR_MS, SECOND_MS } from "../../core/time.ts";
 import { actions } from "../../gate/tables.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { post, tellAdminsOnce } from "../../runtime/outbox.ts";
 import type { Task } from "../../runtime/tables/tasks.ts";
-import type { Schedule } from "../../runtime/tables/team.ts";
-import { updateTask } from "../../runtime/tasks.ts";
 import { findDestination } from "../../slack/api/channels.ts";
 import { requireActor } from "../../slack/api/people.ts";
 import { warnsOfSharedChannel } from "../../slack/api/shared-channel-note.ts";
 import { FRESH, isSharedChannel } from "../../slack/api/shared-channels.ts";
+import type { TaskStarter } from "../../slack/bot/answers.ts";
 import { findSchedule, updateSchedule } from "./store.ts";
+import type { Schedule } from "./tables.ts";
 
 /** Undefined for a task that a person asked for, and once the schedule is gone. */
 export function scheduleOf(team: TeamContext, { scheduleId }: Task): Schedule | undefined {
@@ -30,7 +29,7 @@ export function tellOwner(team: TeamContext, schedule: Schedule, news: string): 
 }
 
 /** Whether its card said that the channel is shared. A standing job had no card. */
-export function wasApprovedAsShared({ db }: TeamContext, { origin }: Schedule): boolean {
+function wasApprovedAsShared({ db }: TeamContext, { origin }: Schedule): boolean {
   const action = db.select({ preview: actions.preview }).from(actions).where(eq(actions.id, origin)).get();
   return action !== undefined && warnsOfSharedChannel(action.preview);
 }
@@ -57,7 +56,7 @@ function setHeld(team: TeamContext, schedule: Schedule, isHeld: boolean): void {
  */
 export async function checkScheduledRun(team: TeamContext, task: Task): Promise<void> {
   const { requesterId, replyChannel } = task;
-  if (!replyChannel) return;
+  if (task.scheduleId === null || !replyChannel) return;
   const isShared = await isSharedChannel(team, replyChannel, FRESH);
   if (isPersonId(requesterId)) {
     await requireActor(team, requesterId);
@@ -73,13 +72,13 @@ export async function checkScheduledRun(team: TeamContext, task: Task): Promise<
   });
 }
 
-/** An outage is not a schedule's fault, so its run waits however long it lasts. Tries that may cost money thin out. */
-export function waitOutOutage(team: TeamContext, task: Task, { wasFree = false, retryAfterMs = 0 }): void {
-  const failures = task.failures + 1;
-  const pauseMs = wasFree ? backoffMs(failures) : SECOND_MS * 4 ** (failures - 1);
-  updateTask(team, task.id, { failures });
-  suspendTask(team, task, {
-    for: "retry",
-    at: Date.now() + Math.min(Math.max(pauseMs, retryAfterMs), HOUR_MS),
-  });
+export function starterOf(team: TeamContext, task: Task): TaskStarter | undefined {
+  const schedule = scheduleOf(team, task);
+  return (
+    schedule && {
+      isOneOff: schedule.cron === null,
+      mayPostIfShared: () => wasApprovedAsShared(team, schedule),
+      tellOwner: (news) => tellOwner(team, schedule, news),
+    }
+  );
 }

@@ -4,7 +4,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { audit } from "../../runtime/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../../runtime/context.ts";
 import { takeRemoved } from "../../runtime/removed.ts";
-import { type Schedule, schedules } from "../../runtime/tables/team.ts";
+import { type Schedule, schedules } from "./tables.ts";
 import { nextRun } from "./timing.ts";
 
 export type NewSchedule = Omit<Schedule, "number" | "nextAt" | "lastTaskId" | "failures" | "isHeld">;

@@ -4,7 +4,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { getMeta, setMeta } from "../../runtime/meta.ts";
-import { applySettings } from "../../runtime/settings.ts";
+import { applySettings } from "./apply.ts";
 import { checkSettings } from "./check.ts";
 import { type Preferences, type PreferencesChange, preferences } from "./schemas.ts";
 

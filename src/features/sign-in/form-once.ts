@@ -19,14 +19,13 @@ export interface Visit {
   formKey?: string;
 }
 
-export const FORM_RESULT_KEPT_MS = 10 * MINUTE_MS;
+const FORM_RESULT_KEPT_MS = 10 * MINUTE_MS;
 
 const underway = perTeam(() => new Map<string, Promise<unknown>>());
 
-function dropOldFormResults({ db }: TeamContext): void {
-  db.delete(formResults)
-    .where(lt(formResults.at, Date.now() - FORM_RESULT_KEPT_MS))
-    .run();
+export function dropOldFormResults({ db }: TeamContext): number {
+  const isOld = lt(formResults.at, Date.now() - FORM_RESULT_KEPT_MS);
+  return db.delete(formResults).where(isOld).returning({ at: formResults.at }).all().length;
 }
 
 /** There is no result if the repeat is late, or if a restart cut the first off. Neither may run it again. */

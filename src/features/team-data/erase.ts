@@ -5,9 +5,9 @@ import { BUDGET_DAY_KEY } from "../../model/budget-day.ts";
 import { spend } from "../../model/tables.ts";
 import { audit } from "../../runtime/audit.ts";
 import { bucketKey, log, perTeam, type TeamContext, transaction } from "../../runtime/context.ts";
-import { applySettings } from "../../runtime/settings.ts";
 import { INSTALL_KEY, installOf } from "../installs/install.ts";
 import { deleteEndedInstall } from "../installs/store.ts";
+import { applySettings } from "../settings/apply.ts";
 import { endAllLinks } from "../sign-in/store.ts";
 import {
   columnsOf,

@@ -1,4 +1,4 @@
-import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 
 /** Single values, typed in meta.ts. */
 export const meta = sqliteTable("meta", {
@@ -23,36 +23,14 @@ export const unsentAudit = sqliteTable("unsent_audit", {
   data: text().notNull(),
 });
 
-export const rules = sqliteTable("rules", {
-  /** Never reused, so that `forget 3` cannot hit another rule than the one that was listed. */
-  number: integer().primaryKey({ autoIncrement: true }),
-  section: text(),
-  rule: text().notNull(),
-  authorId: text().notNull(),
-  authorName: text().notNull(),
-  createdAt: integer().notNull(),
-});
-
-export const schedules = sqliteTable("schedules", {
-  number: integer().primaryKey({ autoIncrement: true }),
-  /** The action or the setting that made it, so that making it again changes nothing. */
-  origin: text().notNull().unique(),
-  /** A notice is posted as it stands, without the model. */
-  kind: text({ enum: ["task", "notice"] }).notNull(),
-  text: text().notNull(),
-  cron: text(),
-  at: text(),
-  timezone: text().notNull(),
-  channel: text(),
-  ownerId: text(),
-  ownerName: text(),
-  /** Null while paused, and after a one-off has fired. */
-  nextAt: integer(),
-  lastTaskId: text(),
-  failures: integer().notNull().default(0),
-  /** Its last run was skipped because the channel has become shared. */
-  isHeld: integer({ mode: "boolean" }).notNull().default(false),
-});
-
-export type LearnedRule = typeof rules.$inferSelect;
-export type Schedule = typeof schedules.$inferSelect;
+/** Rules and schedules that a person removed, whole, so that they can be restored as they were. */
+export const removedRows = sqliteTable(
+  "removed_rows",
+  {
+    kind: text().notNull(),
+    number: integer().notNull(),
+    row: text({ mode: "json" }).notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.kind, table.number] })],
+);

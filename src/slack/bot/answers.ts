@@ -2,13 +2,11 @@ import { answerJob, showWaitJob } from "../../agent/task-state.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
-import { scheduleOf, tellOwner, wasApprovedAsShared } from "../../features/schedules/run.ts";
 import { formatUsd } from "../../model/prices.ts";
 import { readBudget, spendOfTask, untilTaskSettles } from "../../model/spend.ts";
 import { formatSpend } from "../../model/spend-view.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { handler, type JobHandler } from "../../runtime/job-runner.ts";
-import { type Attempt, addJob, jobKind } from "../../runtime/jobs.ts";
+import { type Attempt, addJob, handler, type JobHandler, jobKind } from "../../runtime/jobs.ts";
 import { claimOnce } from "../../runtime/meta.ts";
 import { laneOf, type Place, postJob } from "../../runtime/outbox.ts";
 import type { Task } from "../../runtime/tables/tasks.ts";
@@ -36,6 +34,20 @@ const findLostStreamJob = jobKind<{ place: Place; since: number }>("find_lost_st
 
 /** A retry that comes sooner than this is not worth a message. */
 const QUIET_RETRY_MS = 5 * SECOND_MS;
+
+/** What began a task that no one is there to watch, such as a schedule. */
+export interface TaskStarter {
+  /** No later run would make up for this one. */
+  isOneOff: boolean;
+  /** True if a person approved it knowing that its channel is shared. */
+  mayPostIfShared(): boolean;
+  /** `news` completes a sentence that begins by naming it. */
+  tellOwner(news: string): void;
+}
+
+function starterOf(team: TeamContext, task: Task): TaskStarter | undefined {
+  return team.features.flatMap((feature) => feature.starterOf?.(team, task) ?? [])[0];
+}
 
 /** An answer that is not under its question repeats it, for the person and for any follow-up. */
 function quoteOf({ text, replyThreadTs, scheduleId }: Task): string {
@@ -139,13 +151,13 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
       attempt.mayHaveRun = false;
     }
   }
-  const schedule = scheduleOf(team, task);
+  const starter = starterOf(team, task);
   await postOnce(team, attempt, {
     place,
     tag: task.id,
     messages,
-    ...(schedule && {
-      mayBeShared: wasApprovedAsShared(team, schedule),
+    ...(starter && {
+      mayBeShared: starter.mayPostIfShared(),
       maxAgeMs: FRESH,
       beforeSending() {
         if (getTask(team, taskId).isWithdrawn) throw new Refusal("conflict", "its schedule was removed");
@@ -155,12 +167,17 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
   if (shown.hasStatus) await showStatus(team, task, "active");
 }
 
+/** Claimed once a task's wait has been told. It must be kept for as long as the task is open. */
+export function waitTag(taskId: string, reason: string): string {
+  return `wait_${taskId}_${reason}`;
+}
+
 function sayOnce(team: TeamContext, task: Task, place: Place, reason: string, text: string): void {
-  const tag = `wait_${task.id}_${reason}`;
+  const tag = waitTag(task.id, reason);
   if (!claimOnce(team, tag)) return;
   // A scheduled run's delay is its owner's news, not the channel's.
-  const schedule = scheduleOf(team, task);
-  if (schedule) tellOwner(team, schedule, `is delayed. ${text}`);
+  const starter = starterOf(team, task);
+  if (starter) starter.tellOwner(`is delayed. ${text}`);
   else addJob(team, postJob, { tag, place, notice: { text } }, { lane: laneOf(place) });
 }
 
@@ -200,8 +217,7 @@ export const answerHandlers: JobHandler[] = [
         redirect(team, place, task.requesterId, { text: task.reply }, why);
       if (task.messageTs) addJob(team, showIdleJob, { taskId }, { lane: `status:${taskId}` });
     },
-    // No later run would make up for a one-off.
-    (team, { taskId }) => scheduleOf(team, getTask(team, taskId))?.cron === null,
+    (team, { taskId }) => starterOf(team, getTask(team, taskId))?.isOneOff === true,
   ),
 
   handler(showIdleJob, (team, { taskId }) => showStatus(team, getTask(team, taskId), "active")),

@@ -14,8 +14,9 @@ import { submitOutside } from "../../../src/gate/submit.ts";
 import { getCategory } from "../../../src/gate/trust/categories.ts";
 import { grant, revoke, setFloor, setPaused } from "../../../src/gate/trust/changes.ts";
 import { judge, LEVELS } from "../../../src/gate/verdict.ts";
-import { handler, jobWork } from "../../../src/runtime/job-runner.ts";
+import { handler } from "../../../src/runtime/jobs.ts";
 import { createTask } from "../../../src/runtime/tasks.ts";
+import { jobWork } from "../../../src/team/job-runner.ts";
 import { inTeam } from "./setup.ts";
 
 /** The supervisor's opinion is written in the text that it is shown. */

@@ -1,20 +1,17 @@
 import { and, inArray, isNotNull, lt, notInArray, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import { isOpenTask, OPEN_TASK_STATES } from "../../core/states.ts";
-import { DAY_MS, SECOND_MS } from "../../core/time.ts";
-import { endLeftEditedCalls } from "../../gate/edited-calls.ts";
-import { actions } from "../../gate/tables.ts";
-import { modelCalls } from "../../model/tables.ts";
-import { bucketKey, log, type TeamContext, transaction } from "../../runtime/context.ts";
-import { jobs } from "../../runtime/tables/jobs.ts";
-import { removedRows } from "../../runtime/tables/removed.ts";
-import { prompts, steps, tasks } from "../../runtime/tables/tasks.ts";
-import { seen } from "../../runtime/tables/team.ts";
-import { findTask } from "../../runtime/tasks.ts";
-import { threadMessages } from "../../slack/api/tables.ts";
-import { pruneVersions } from "../../workspace/history/versions.ts";
-import { FORM_RESULT_KEPT_MS } from "../sign-in/form-once.ts";
-import { formResults } from "../sign-in/tables.ts";
+import { isOpenTask, WAIT_REASONS } from "../core/states.ts";
+import { DAY_MS, SECOND_MS } from "../core/time.ts";
+import { actions } from "../gate/tables.ts";
+import { modelCalls } from "../model/tables.ts";
+import { bucketKey, log, type TeamContext, transaction } from "../runtime/context.ts";
+import { jobs } from "../runtime/tables/jobs.ts";
+import { prompts, steps, tasks } from "../runtime/tables/tasks.ts";
+import { removedRows, seen } from "../runtime/tables/team.ts";
+import { findTask, openTasks } from "../runtime/tasks.ts";
+import { threadMessages } from "../slack/api/tables.ts";
+import { waitTag } from "../slack/bot/answers.ts";
+import { pruneVersions } from "../workspace/history/versions.ts";
 
 /** Well over the seven days in which an edit, or Slack's retries, can bring a message again. */
 const KEPT_MS = 30 * DAY_MS;
@@ -60,8 +57,6 @@ const pruneTasks: Pruner = (team, before) => {
 const PRUNERS: Pruner[] = [
   pruneTasks,
   (team, before) => removeRows(team, removedRows, sql`at < ${before}`),
-  (team) => removeRows(team, formResults, sql`at < ${Date.now() - FORM_RESULT_KEPT_MS}`),
-  endLeftEditedCalls,
   (team) => removeRows(team, prompts, sql`hash NOT IN (SELECT coalesce(prompt_hash, '') FROM tasks)`),
   (team, before) =>
     removeRows(
@@ -69,13 +64,12 @@ const PRUNERS: Pruner[] = [
       modelCalls,
       sql`at < ${before} AND NOT EXISTS (SELECT 1 FROM tasks WHERE tasks.id = task_id)`,
     ),
-  (team, before) =>
-    removeRows(
-      team,
-      seen,
-      sql`at < ${before} AND NOT EXISTS
-        (SELECT 1 FROM tasks WHERE tasks.id = substr(key, 6, 12) AND state IN ${[...OPEN_TASK_STATES]})`,
-    ),
+  (team, before) => {
+    const inUse = JSON.stringify(
+      openTasks(team).flatMap(({ id }) => WAIT_REASONS.map((why) => waitTag(id, why))),
+    );
+    return removeRows(team, seen, sql`at < ${before} AND key NOT IN (SELECT value FROM json_each(${inUse}))`);
+  },
   (team, before) =>
     removeRows(
       team,
@@ -102,7 +96,7 @@ async function* pruneScratch(team: TeamContext): AsyncGenerator<number> {
 }
 
 async function* slices(team: TeamContext, before: number): AsyncGenerator<number> {
-  for (const pruner of PRUNERS) {
+  for (const pruner of [...PRUNERS, ...team.features.flatMap(({ prune }) => prune ?? [])]) {
     for (let count = pruner(team, before); count > 0; count = pruner(team, before)) {
       yield count;
       // Lets the team's other work in.

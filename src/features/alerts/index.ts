@@ -1,4 +1,5 @@
 import { and, desc, eq, gt, max } from "drizzle-orm";
+import { nextTask } from "../../agent/queue.ts";
 import { OSKI } from "../../core/actor.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { plural } from "../../core/text.ts";
@@ -8,7 +9,8 @@ import { log, type TeamContext } from "../../runtime/context.ts";
 import { claimOnce } from "../../runtime/meta.ts";
 import { tellAdminsOnce } from "../../runtime/outbox.ts";
 import { steps, tasks } from "../../runtime/tables/tasks.ts";
-import { nextTask, queueDepth } from "../../runtime/tasks.ts";
+import { queueDepth } from "../../runtime/tasks.ts";
+import type { Feature } from "../feature.ts";
 
 const PATIENCE_MS = 10 * MINUTE_MS;
 const FAILURES_IN_A_ROW = 3;
@@ -23,7 +25,7 @@ function raise(team: TeamContext, alert: string, incident: string | number, text
 }
 
 /** Stuck means that a task could go on, and none has taken a step. Waiting for a person or for budget is not. */
-export function watchQueue(team: TeamContext): void {
+function watchQueue(team: TeamContext): void {
   const { kv } = team.storage;
   const task = nextTask(team, Date.now());
   const before = kv.get<{ mark: string; since: number }>(QUEUE_MARK_KEY);
@@ -44,7 +46,7 @@ export function watchQueue(team: TeamContext): void {
   );
 }
 
-export function watchFailures(team: TeamContext): void {
+function watchFailures(team: TeamContext): void {
   const { db } = team;
   const lastDone =
     db
@@ -72,7 +74,7 @@ export function watchFailures(team: TeamContext): void {
 }
 
 /** Tries D1 itself, since old entries alone could also mean that the alarm was not running. */
-export async function watchD1(team: TeamContext): Promise<void> {
+async function watchD1(team: TeamContext): Promise<void> {
   try {
     await flushAudit(team);
   } catch (error) {
@@ -87,3 +89,5 @@ export async function watchD1(team: TeamContext): Promise<void> {
     );
   }
 }
+
+export const alerts = { chores: { watchQueue, watchFailures, watchD1 } } satisfies Feature;

@@ -1,8 +1,8 @@
 // Claude Code cannot run a call that a person has edited. It is told their version, and makes a new call.
 import { and, eq, gt, like } from "drizzle-orm";
-import type { TeamContext } from "../runtime/context.ts";
-import { moveAction } from "./lifecycle.ts";
-import { type Action, actions } from "./tables.ts";
+import { moveAction } from "../../gate/lifecycle.ts";
+import { type Action, actions } from "../../gate/tables.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 
 const REASON = "It was edited, so Claude Code has to ask again with the new version.";
 

@@ -1,32 +1,21 @@
 import { OSKI } from "../core/actor.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { backoffMs, DAY_MS, SECOND_MS } from "../core/time.ts";
+import type { WorkSource } from "../runtime/alarm.ts";
+import { audit } from "../runtime/audit.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import { log, perTeam, transaction } from "../runtime/context.ts";
+import {
+  type Attempt,
+  finishJob,
+  handler,
+  type JobHandler,
+  nextJobAt,
+  takeDueJobs,
+  updateJob,
+} from "../runtime/jobs.ts";
+import type { Job } from "../runtime/tables/jobs.ts";
 import { explainSlackError, refusalCodeOf } from "../slack/api/client.ts";
-import type { WorkSource } from "./alarm.ts";
-import { audit } from "./audit.ts";
-import type { TeamContext } from "./context.ts";
-import { log, perTeam, transaction } from "./context.ts";
-import { type Attempt, finishJob, type JobKind, nextJobAt, takeDueJobs, updateJob } from "./jobs.ts";
-import type { Job } from "./tables/jobs.ts";
-
-export interface JobHandler<Payload = unknown> {
-  kind: JobKind<Payload>;
-  /** May be run again after a crash. What it stores after its last await is committed with the job's end. */
-  run(team: TeamContext, payload: Payload, attempt: Attempt): unknown;
-  /** Called once if the job is refused for good, or has failed for a day. */
-  giveUp?(team: TeamContext, payload: Payload, why: string): void;
-  /** True if it must be tried for as long as an outage lasts. */
-  outlastsOutage?(team: TeamContext, payload: Payload): boolean;
-}
-
-export function handler<Payload>(
-  kind: JobKind<Payload>,
-  run: JobHandler<Payload>["run"],
-  giveUp?: JobHandler<Payload>["giveUp"],
-  outlastsOutage?: JobHandler<Payload>["outlastsOutage"],
-): JobHandler<Payload> {
-  return { kind, run, giveUp, outlastsOutage };
-}
 
 /** With the backoff, about a day of trying. Counted, so that downtime costs a job none of its tries. */
 const MAX_ATTEMPTS = 300;

@@ -1,10 +1,9 @@
-import { HOME_TEAM } from "../core/ids.ts";
-import { parseSettings, type Settings } from "../core/settings.ts";
-import { syncStandingJobs } from "../features/schedules/clock.ts";
-import { reviewAfterDeploy } from "../gate/start-up.ts";
-import { carrySpend } from "../model/budget-day.ts";
-import { perTeam, type TeamContext } from "./context.ts";
-import { getMeta } from "./meta.ts";
+import { HOME_TEAM } from "../../core/ids.ts";
+import { parseSettings, type Settings } from "../../core/settings.ts";
+import { reviewAfterDeploy } from "../../gate/start-up.ts";
+import { carrySpend } from "../../model/budget-day.ts";
+import { perTeam, type TeamContext } from "../../runtime/context.ts";
+import { getMeta } from "../../runtime/meta.ts";
 
 /** An installed team's bot token, unsealed. */
 export const installedToken = perTeam((): { value?: string } => ({}));
@@ -38,6 +37,6 @@ export function applySettings(team: TeamContext): void {
     OSKI_DAILY_USD_CAP: Math.min(dailyUsdCap ?? Infinity, base.OSKI_DAILY_USD_CAP),
   };
   carrySpend(team);
-  syncStandingJobs(team);
+  for (const feature of team.features) feature.onSettings?.(team);
   reviewAfterDeploy(team);
 }
