@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
-import type { Command } from "../../src/slack/bot/parse-command.ts";
+import type { BOT_COMMANDS } from "../../src/slack/bot/commands.ts";
+import type * as features from "../../src/team/features.ts";
 import { patiently } from "../support/timing.ts";
 import type { Case, Team } from "./team.ts";
 
 type Text = string | ((team: Team) => string | Promise<string>);
 
+type NamesIn<Feature> = Feature extends { commands: infer Commands } ? keyof Commands : never;
+type CommandName = keyof typeof BOT_COMMANDS | NamesIn<(typeof features)[keyof typeof features]>;
+
 /** Keyed by the product's own list, so a new command does not compile until it is here. */
-const COMMANDS: Record<Command["name"], [text: Text, reply: RegExp]> = {
+const COMMANDS: Record<CommandName, [text: Text, reply: RegExp]> = {
   help: ["help", /learn/],
   status: ["status", /\$/],
   cost: ["cost", /\$/],

@@ -2,14 +2,34 @@ import { z } from "zod";
 import type { ActionInput } from "../core/fields.ts";
 import { Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
-import { usableServerNames } from "../features/connections/store.ts";
-import { findServerTool } from "../features/connections/tool.ts";
-import { liveToolNames } from "../features/generated-tools/store.ts";
-import { findGeneratedTool } from "../features/generated-tools/tool.ts";
 import { normalizeCategory } from "../gate/verdict.ts";
 import type { ToolDefinition } from "../model/messages.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Tool } from "./tool.ts";
+import type { ToolDetail, ToolView } from "./tool-schemas.ts";
+
+/** A tool as it is listed, whether or not it can be used. */
+export interface ListedTool {
+  view: ToolView;
+  inputSchema: Record<string, unknown>;
+  /** The MCP server that offers it. */
+  server?: string;
+  /** What only its own page shows. */
+  details?(): Partial<ToolDetail> | Promise<Partial<ToolDetail>>;
+}
+
+/** Tools that a team adds while Oski runs. The model reaches them through find_tools and call_tool. */
+export interface ToolProvider {
+  /** What its usable tools cover, for the hint in the shared prefix. Every task asks, so it must be cheap. */
+  covers(team: TeamContext): string[];
+  list(team: TeamContext): ListedTool[];
+  /** Undefined for a name that it does not know. Refuses, with the reason, a tool that cannot be used. */
+  find(team: TeamContext, name: string): Tool | undefined;
+}
+
+export function toolProviders(team: TeamContext): ToolProvider[] {
+  return team.features.flatMap(({ toolProvider }) => toolProvider ?? []);
+}
 
 type Schema = Tool["inputSchema"];
 
@@ -63,7 +83,7 @@ export function checkTools(tools: readonly Tool[]): void {
 
 /** The tools that a new task lists to the model. Generated tools and those of servers are never among them. */
 export function offeredTools(team: TeamContext): Tool[] {
-  const added = [...usableServerNames(team), ...liveToolNames(team)];
+  const added = toolProviders(team).flatMap((provider) => provider.covers(team));
   return team.deployment.tools
     .filter((tool) => tool.isOffered?.(team.settings, added) ?? true)
     .map((tool) =>
@@ -73,10 +93,8 @@ export function offeredTools(team: TeamContext): Tool[] {
 
 /** Refuses, with the reason, a tool that is unknown, disabled or held. */
 export function findTool(team: TeamContext, name: string): Tool {
-  const tool =
-    offeredTools(team).find((offered) => offered.name === name) ??
-    findGeneratedTool(team, name) ??
-    findServerTool(team, name);
+  let tool = offeredTools(team).find((offered) => offered.name === name);
+  for (const provider of toolProviders(team)) tool ??= provider.find(team, name);
   if (!tool) throw new Refusal("not_found", `There is no tool named ${name}.`);
   return tool;
 }

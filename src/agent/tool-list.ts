@@ -1,123 +1,93 @@
 import { Refusal } from "../core/refusal.ts";
-import { oneLine, plural } from "../core/text.ts";
-import { findServerRow, listServerTools, usableServerTools, whyHeld } from "../features/connections/store.ts";
-import type { ServerTool } from "../features/connections/tables.ts";
-import {
-  findGenerated,
-  type GeneratedTool,
-  listGenerated,
-  liveTools,
-  readApproved,
-  versionsOf,
-  whyUnusable,
-} from "../features/generated-tools/store.ts";
-import { levelOf, versionedName } from "../features/generated-tools/tool.ts";
-import { normalizeCategory } from "../gate/verdict.ts";
 import type { TeamContext } from "../runtime/context.ts";
-import { categoryOf, definitionOf, findTool, offeredTools } from "./catalog.ts";
-import type { Tool } from "./tool.ts";
+import { categoryOf, definitionOf, type ListedTool, offeredTools, toolProviders } from "./catalog.ts";
+import type { Tool, ToolDefinition } from "./tool.ts";
 import type { ToolDetail, ToolView } from "./tool-schemas.ts";
 
-function viewBuiltIn(tool: Tool): ToolView {
-  const { name, description, scope } = tool;
+function listBuiltIn(tool: Tool): ListedTool {
+  const { name, description, scope, hosts = [], secrets = [] } = tool;
   const level = tool.scope === "read" || tool.scope === "relay" ? null : (tool.irreversibility ?? "external");
   const category = categoryOf(tool);
   return {
-    name,
-    description,
-    source: "built-in",
-    scope,
-    level,
-    category,
-    state: "live",
-    why: null,
-    version: null,
+    view: {
+      name,
+      description,
+      source: "built-in",
+      scope,
+      level,
+      category,
+      state: "live",
+      why: null,
+      version: null,
+    },
+    inputSchema: definitionOf(tool).inputSchema,
+    details: () => ({ hosts, secrets }),
   };
 }
 
-export function viewGenerated(team: TeamContext, tool: GeneratedTool): ToolView {
-  const { name, version, manifest } = tool;
-  const why = whyUnusable(team, tool);
-  return {
-    name,
-    description: manifest.description,
-    source: "generated",
-    scope: manifest.scope,
-    level: levelOf(manifest),
-    category: versionedName(tool),
-    state: why ? "disabled" : "live",
-    why,
-    version,
-  };
-}
-
-function viewServerTool(tool: ServerTool): ToolView {
-  const { name, definition, level } = tool;
-  const why = whyHeld(tool);
-  return {
-    name,
-    description: definition.description ?? "",
-    source: "mcp",
-    scope: level === "read" ? "read" : "live",
-    level: level === "read" ? null : level === "off" || level === null ? "irreversible" : level,
-    category: normalizeCategory(name),
-    state: level === "off" ? "disabled" : why ? "held" : "live",
-    why,
-    version: null,
-  };
+/** Generated tools come before those of servers. */
+function addedTools(team: TeamContext): ListedTool[] {
+  return toolProviders(team)
+    .flatMap((provider) => provider.list(team))
+    .sort((a, b) => Number("server" in a) - Number("server" in b));
 }
 
 /** Every tool that the team has, usable or not. */
+export function allTools(team: TeamContext): ListedTool[] {
+  return [...offeredTools(team).map(listBuiltIn), ...addedTools(team)];
+}
+
 export function listTools(team: TeamContext): ToolView[] {
-  return [
-    ...offeredTools(team).map(viewBuiltIn),
-    ...listGenerated(team).map((tool) => viewGenerated(team, tool)),
-    ...listServerTools(team).map(viewServerTool),
-  ];
+  return allTools(team).map(({ view }) => view);
 }
 
 export async function describeTool(team: TeamContext, name: string): Promise<ToolDetail> {
-  const view = listTools(team).find((tool) => tool.name === name);
-  if (!view) throw new Refusal("not_found", `There is no tool named ${name}.`);
-  const generated = view.source === "generated" && findGenerated(team, name);
-  if (generated) {
-    const { inputSchema, hosts, secrets } = generated.manifest;
-    const versions = versionsOf(team, name).map(({ version, hash, actionId, approvedAt }) => ({
-      version,
-      hash,
-      actionId,
-      approvedAt: new Date(approvedAt).toISOString(),
-    }));
-    const code = await readApproved(team, generated);
-    return { ...view, inputSchema, hosts, secrets: secrets.map((secret) => secret.name), code, versions };
-  }
-  const plain = { ...view, hosts: [], secrets: [], code: null, versions: [] };
-  const served = view.source === "mcp" && findServerRow(team, name);
-  if (served) return { ...plain, inputSchema: served.definition.inputSchema };
-  const tool = findTool(team, name);
-  return {
-    ...plain,
-    inputSchema: definitionOf(tool).inputSchema,
-    hosts: tool.hosts ?? [],
-    secrets: tool.secrets ?? [],
-  };
+  const tool = allTools(team).find(({ view }) => view.name === name);
+  if (!tool) throw new Refusal("not_found", `There is no tool named ${name}.`);
+  const { view, inputSchema, details } = tool;
+  return { ...view, inputSchema, hosts: [], secrets: [], code: null, versions: [], ...(await details?.()) };
 }
 
-/** A line of Markdown for each usable tool, and one for each MCP server. */
-export function summarizeTools(team: TeamContext): string[] {
-  const own = [
-    ...offeredTools(team).map(viewBuiltIn),
-    ...liveTools(team).map((tool) => viewGenerated(team, tool)),
-  ];
-  const servers = Map.groupBy(usableServerTools(team), ({ server }) => server);
-  return [
-    ...own.map(
-      ({ name, scope, version, description }) =>
-        `\`${name}\` (${scope}${version ? `, generated, version ${version}` : ""}): ${oneLine(description, 200)}`,
-    ),
-    ...[...servers].map(
-      ([server, tools]) =>
-        `\`${server}\` (MCP server): ${plural(tools.length, "tool")}, ${tools.filter(({ level }) => level === "read").length} of them read-only`,
-    ),
-  ];
+/** A result stays in the conversation, and is paid for on every later turn. The best match is always given. */
+const MAX_MATCHES = 5;
+const MAX_CHARACTERS = 12_000;
+
+/** Enough for "issues" to find `create_issue`. */
+function stem(word: string): string {
+  return word.toLowerCase().replace(/ies$/, "y").replace(/s$/, "");
+}
+
+/** Ranks the generated tools and those of servers. A tool's exact name gives that tool alone. */
+export async function searchTools(
+  team: TeamContext,
+  query: string,
+): Promise<{ matches: ToolDefinition[]; total: number }> {
+  const tools = addedTools(team)
+    .filter(({ view }) => view.state === "live")
+    .map(({ view: { name, description }, inputSchema }) => ({ name, description, inputSchema }));
+  const named = tools.find(({ name }) => name === query.trim());
+  if (named) return { matches: [named], total: 1 };
+
+  const { default: MiniSearch } = await import("minisearch");
+  const index = new MiniSearch({ fields: ["name", "description"], processTerm: stem });
+  index.addAll(
+    tools.map(({ name, description }, id) => ({
+      id,
+      name: name.replace(/(?<=[a-z])(?=[A-Z])/g, " "),
+      description,
+    })),
+  );
+  const hits = index.search(query.trim() || MiniSearch.wildcard, {
+    boost: { name: 3 },
+    prefix: (term) => term.length > 2,
+  });
+  let room = MAX_CHARACTERS;
+  const matches = hits
+    .slice(0, MAX_MATCHES)
+    .flatMap(({ id }) => tools[id] ?? [])
+    .filter((tool, rank) => {
+      room -= JSON.stringify(tool).length;
+      return rank === 0 || room >= 0;
+    });
+  return { matches, total: hits.length };
 }

@@ -1,12 +1,18 @@
+import type { ToolProvider } from "../agent/catalog.ts";
 import type { Capabilities } from "../agent/tool-context.ts";
+import type { Actor } from "../core/actor.ts";
 import type { WorkSource } from "../runtime/alarm.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { JobHandler } from "../runtime/jobs.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import type { TaskStarter } from "../slack/bot/answers.ts";
+import type { Command, Press } from "../slack/bot/command.ts";
+import type { HomeSection } from "../slack/bot/home.ts";
 
 /** All that a feature hands to the rest of Oski. Each is a folder's index.ts, and a line in team/features.ts. */
 export interface Feature {
+  /** Its tables.ts, so that an import can check what each column may hold. */
+  tables?: object;
   jobs?: JobHandler[];
   /** Stored work that the alarm serves. */
   work?(team: TeamContext): WorkSource;
@@ -19,7 +25,15 @@ export interface Feature {
   /** Removes one slice of what is too old to keep, and says how much that was. It is called until that is 0. */
   prune?(team: TeamContext, before: number): number;
 
+  commands?: Record<string, Command>;
+  /** Its line in the answer to `help`. */
+  help?: string;
+  /** By the button's id. */
+  buttons?: Record<string, Press>;
+  homeSection?(team: TeamContext, actor: Actor): Promise<HomeSection>;
+
   capabilities?: Capabilities;
+  toolProvider?: ToolProvider;
   /** What stands before and after the ground rules. It is the same for every task, or the prefix is not cached. */
   prompt?(team: TeamContext): { opening?: string; closing?: string };
   /** Runs before each of a task's turns. It may end the task, or throw to fail it. */

@@ -17,13 +17,11 @@ import {
   serverTools,
 } from "./tables.ts";
 
-const usable = and(eq(serverTools.isConfirmed, true), ne(serverTools.level, "off"));
-
 const usableServers = perTeam(({ db }) =>
   db
     .selectDistinct({ server: serverTools.server })
     .from(serverTools)
-    .where(usable)
+    .where(and(eq(serverTools.isConfirmed, true), ne(serverTools.level, "off")))
     .orderBy(asc(serverTools.server))
     .prepare(),
 );
@@ -32,10 +30,6 @@ export function usableServerNames(team: TeamContext): string[] {
   return usableServers(team)
     .all()
     .map(({ server }) => server);
-}
-
-export function usableServerTools({ db }: TeamContext): ServerTool[] {
-  return db.select().from(serverTools).where(usable).all();
 }
 
 export function listServerTools({ db }: TeamContext, server?: string): ServerTool[] {

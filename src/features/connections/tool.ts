@@ -1,13 +1,22 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { z } from "zod";
+import type { ListedTool, ToolProvider } from "../../agent/catalog.ts";
 import type { ActionContext, Tool } from "../../agent/tool.ts";
 import type { ActionInput } from "../../core/fields.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
 import { checkOnly } from "../../core/validate.ts";
+import { type Level, normalizeCategory } from "../../gate/verdict.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { withSession } from "./session.ts";
-import { findServerRow, getConnection, storeDefinitions, whyHeld } from "./store.ts";
+import {
+  findServerRow,
+  getConnection,
+  listServerTools,
+  storeDefinitions,
+  usableServerNames,
+  whyHeld,
+} from "./store.ts";
 import type { ServerDefinition, ServerTool } from "./tables.ts";
 
 /**
@@ -73,7 +82,11 @@ async function call(
   return textOf(result);
 }
 
-export function findServerTool(team: TeamContext, name: string): Tool | undefined {
+function gateLevelOf({ level }: ServerTool): Level {
+  return level === "reversible" || level === "external" ? level : "irreversible";
+}
+
+function findServerTool(team: TeamContext, name: string): Tool | undefined {
   const tool = findServerRow(team, name);
   if (!tool) return undefined;
   requireConfirmed(tool);
@@ -88,7 +101,7 @@ export function findServerTool(team: TeamContext, name: string): Tool | undefine
   return {
     ...basics,
     scope: "live",
-    irreversibility: level === "reversible" || level === "external" ? level : "irreversible",
+    irreversibility: gateLevelOf(tool),
     preview: () => ({
       summary: `Run ${definition.name} on ${server}`,
       notes: [`${getConnection(team, server).origin} describes it as: ${oneLine(basics.description, 200)}`],
@@ -97,3 +110,29 @@ export function findServerTool(team: TeamContext, name: string): Tool | undefine
     run: (input: ActionInput, context) => call(team, tool, input, context),
   };
 }
+
+function listServerTool(tool: ServerTool): ListedTool {
+  const { name, server, definition, level } = tool;
+  const why = whyHeld(tool);
+  return {
+    server,
+    inputSchema: definition.inputSchema,
+    view: {
+      name,
+      description: definition.description ?? "",
+      source: "mcp",
+      scope: level === "read" ? "read" : "live",
+      level: level === "read" ? null : gateLevelOf(tool),
+      category: normalizeCategory(name),
+      state: level === "off" ? "disabled" : why ? "held" : "live",
+      why,
+      version: null,
+    },
+  };
+}
+
+export const toolProvider: ToolProvider = {
+  covers: usableServerNames,
+  list: (team) => listServerTools(team).map(listServerTool),
+  find: findServerTool,
+};

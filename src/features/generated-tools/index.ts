@@ -1,8 +1,15 @@
 import type { Feature } from "../feature.ts";
 import { capabilities } from "./capabilities.ts";
 import { countCutOffRuns } from "./open-runs.ts";
+import { commands } from "./slack.ts";
+import * as tables from "./tables.ts";
+import { toolProvider } from "./tool.ts";
 
 export const generatedTools = {
+  tables,
   capabilities,
+  toolProvider,
+  commands,
+  help: "`tools`",
   onStart: countCutOffRuns,
 } satisfies Feature;

@@ -1,5 +1,5 @@
 import { runReadTool } from "../../agent/run-read.ts";
-import { describeTool, listTools, viewGenerated } from "../../agent/tool-list.ts";
+import { describeTool, listTools } from "../../agent/tool-list.ts";
 import * as api from "../../agent/tool-schemas.ts";
 import { actorId } from "../../core/actor.ts";
 import { noInput } from "../../core/validate.ts";
@@ -10,6 +10,7 @@ import { listConnections } from "../connections/store.ts";
 import { rollBack, submitTool } from "./manage.ts";
 import { deleteSecret, secretNames, setSecret } from "./secrets.ts";
 import { disable, getGenerated, makeLive } from "./store.ts";
+import { viewGenerated } from "./tool.ts";
 
 export const extensionOperations = {
   listTools: operation("member", noInput, (team) => ({ tools: listTools(team) })),

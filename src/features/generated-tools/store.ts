@@ -71,14 +71,6 @@ export function whyUnusable(team: TeamContext, tool: GeneratedTool): string | nu
   return team.settings.OSKI_ENABLE_CODEGEN ? tool.disabledWhy : CODEGEN_OFF;
 }
 
-export function liveTools(team: TeamContext): GeneratedTool[] {
-  return team.settings.OSKI_ENABLE_CODEGEN ? listGenerated(team).filter((tool) => !tool.disabledWhy) : [];
-}
-
-export function liveToolNames(team: TeamContext): string[] {
-  return liveTools(team).map((tool) => tool.name);
-}
-
 export function versionsOf({ db }: TeamContext, toolName: string): ToolVersion[] {
   return db
     .select()

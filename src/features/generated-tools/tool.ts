@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { ToolProvider } from "../../agent/catalog.ts";
 import type { Fetch } from "../../agent/guarded-fetch.ts";
 import type { ActionContext, ReadContext, Tool } from "../../agent/tool.ts";
+import type { ToolDetail, ToolView } from "../../agent/tool-schemas.ts";
 import { OutcomeUnknown, Refusal, rethrowAsOutage } from "../../core/refusal.ts";
 import { checkOnly } from "../../core/validate.ts";
 import { highestLevel, type Level } from "../../gate/verdict.ts";
@@ -16,9 +18,11 @@ import {
   findGenerated,
   type GeneratedTool,
   getGenerated,
+  listGenerated,
   quarantine,
   readApproved,
   refuseIfInReview,
+  versionsOf,
   whyUnusable,
 } from "./store.ts";
 
@@ -30,7 +34,7 @@ export function levelOf({ scope, irreversibility }: Manifest): Level | null {
   return scope === "read" ? null : highestLevel("external", irreversibility);
 }
 
-export function versionedName({ name, version }: GeneratedTool): string {
+function versionedName({ name, version }: GeneratedTool): string {
   return `${name}@v${version}`;
 }
 
@@ -126,7 +130,7 @@ async function run(
   throw new Refusal(result.status === "blocked" ? "forbidden" : "unavailable", message);
 }
 
-export function findGeneratedTool(team: TeamContext, name: string): Tool | undefined {
+function findGeneratedTool(team: TeamContext, name: string): Tool | undefined {
   const tool = findGenerated(team, name);
   if (!tool) {
     refuseIfInReview(team, name);
@@ -152,3 +156,44 @@ export function findGeneratedTool(team: TeamContext, name: string): Tool | undef
     }),
   };
 }
+
+export function viewGenerated(team: TeamContext, tool: GeneratedTool): ToolView {
+  const { name, version, manifest } = tool;
+  const why = whyUnusable(team, tool);
+  return {
+    name,
+    description: manifest.description,
+    source: "generated",
+    scope: manifest.scope,
+    level: levelOf(manifest),
+    category: versionedName(tool),
+    state: why ? "disabled" : "live",
+    why,
+    version,
+  };
+}
+
+async function detailsOf(team: TeamContext, tool: GeneratedTool): Promise<Partial<ToolDetail>> {
+  const { hosts, secrets } = tool.manifest;
+  const versions = versionsOf(team, tool.name).map(({ version, hash, actionId, approvedAt }) => ({
+    version,
+    hash,
+    actionId,
+    approvedAt: new Date(approvedAt).toISOString(),
+  }));
+  return { hosts, secrets: secrets.map(({ name }) => name), code: await readApproved(team, tool), versions };
+}
+
+export const toolProvider: ToolProvider = {
+  covers: (team) =>
+    team.settings.OSKI_ENABLE_CODEGEN
+      ? listGenerated(team).flatMap((tool) => (tool.disabledWhy ? [] : tool.name))
+      : [],
+  list: (team) =>
+    listGenerated(team).map((tool) => ({
+      view: viewGenerated(team, tool),
+      inputSchema: tool.manifest.inputSchema,
+      details: () => detailsOf(team, tool),
+    })),
+  find: findGeneratedTool,
+};

@@ -2,10 +2,16 @@ import { handler } from "../../runtime/jobs.ts";
 import type { Feature } from "../feature.ts";
 import { capabilities } from "./capabilities.ts";
 import { publishRules, readBaseManual, refreshBaseManual, renderRules } from "./manual.ts";
+import { buttons, commands } from "./slack.ts";
 import { publishRulesJob } from "./store.ts";
+import * as tables from "./tables.ts";
 
 export const rules = {
+  tables,
   capabilities,
+  commands,
+  buttons,
+  help: "`learn: RULE`, `rules`, `forget N`",
   jobs: [handler(publishRulesJob, publishRules)],
   chores: { refreshBaseManual },
   prompt(team) {

@@ -2,9 +2,15 @@ import type { Feature } from "../feature.ts";
 import { capabilities } from "./capabilities.ts";
 import { scheduledRunEnded, scheduleWork, syncStandingJobs } from "./clock.ts";
 import { checkScheduledRun, starterOf } from "./run.ts";
+import { commands, homeSection } from "./slack.ts";
+import * as tables from "./tables.ts";
 
 export const schedules = {
+  tables,
   capabilities,
+  commands,
+  help: "`schedules`, `unschedule N`",
+  homeSection,
   jobs: [scheduledRunEnded],
   work: scheduleWork,
   onSettings: syncStandingJobs,

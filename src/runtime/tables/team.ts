@@ -27,7 +27,7 @@ export const unsentAudit = sqliteTable("unsent_audit", {
 export const removedRows = sqliteTable(
   "removed_rows",
   {
-    kind: text().notNull(),
+    kind: text({ enum: ["rule", "schedule"] }).notNull(),
     number: integer().notNull(),
     row: text({ mode: "json" }).notNull(),
     at: integer().notNull(),

@@ -1,28 +1,72 @@
-import { scheduleOperations } from "../../features/schedules/operations.ts";
-import { summarize } from "../../features/settings/operations.ts";
+import type * as types from "@slack/web-api";
+import type { Actor } from "../../core/actor.ts";
+import { oneLine, plural } from "../../core/text.ts";
+import { describeWaiting } from "../../gate/describe-waiting.ts";
+import type { ActionView } from "../../gate/schemas.ts";
+import { trustOperations } from "../../gate/trust/operations.ts";
 import { viewAction } from "../../gate/view.ts";
 import { readWaiting } from "../../gate/waiting.ts";
+import { formatUsd } from "../../model/prices.ts";
+import { readBudget } from "../../model/spend.ts";
+import { formatSpend } from "../../model/spend-view.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { handler, jobKind } from "../../runtime/jobs.ts";
 import { perform } from "../../runtime/operation.ts";
+import { queueDepth } from "../../runtime/tasks.ts";
+import { type Block, button, plainText, section } from "../api/blocks.ts";
 import { slackOf } from "../api/client.ts";
 import { FRESH_TO_DECIDE_MS, lookUpPerson, MEMBERS_ONLY, toActor } from "../api/people.ts";
-import { LISTED, renderClosedHome, renderHome } from "./home-view.ts";
+import { escapeText } from "../api/text.ts";
+import { describeTrust } from "./reports.ts";
+
+export interface HomeSection {
+  title: string;
+  lines: string[];
+  whenEmpty: string;
+}
+
+const LISTED = 15;
+
+function part(title: string, rows: Block[], whenEmpty: string, total = rows.length): Block[] {
+  const more = total > LISTED ? [section(`And ${(total - LISTED).toLocaleString("en-US")} more.`)] : [];
+  return [
+    { type: "header", text: plainText(title) },
+    ...(rows.length > 0 ? rows.slice(0, LISTED) : [section(whenEmpty)]),
+    ...more,
+  ];
+}
+
+const row = (text: string): types.SectionBlock => section(escapeText(text));
+
+function reviewRow(action: ActionView): Block {
+  return {
+    ...row(`${oneLine(action.action, 200)}\n${action.category} · ${action.level} · \`${action.actionId}\``),
+    accessory: button({ label: "Review", id: "open_page", value: `${action.actionId}:${action.version}` }),
+  };
+}
+
+async function renderHome(team: TeamContext, actor: Actor): Promise<Block[]> {
+  const [waiting, ...sections] = await Promise.all([
+    readWaiting(team, actor, { limit: LISTED }),
+    ...team.features.flatMap((feature) => feature.homeSection?.(team, actor) ?? []),
+  ]);
+  const reviews = waiting.actions.map((action) => reviewRow(viewAction(team, action, "action")));
+  const { trust } = perform(team, actor, trustOperations.listTrust, {});
+  const { today, capUsd, week } = readBudget(team);
+  const spend = `${formatSpend(today)} of ${formatUsd(capUsd)} spent today, ${formatSpend(week)} in the last 7 days.`;
+  return [
+    ...part("Waiting for you", reviews, "Nothing needs your decision.", waiting.forYou),
+    ...(waiting.forYou + waiting.forOthers > 0 ? [row(describeWaiting(waiting))] : []),
+    ...part("Today", [row(`${spend} ${plural(queueDepth(team), "open task")}.`)], ""),
+    ...part("Trust", trust.map(describeTrust).map(row), "No action has been decided yet."),
+    ...sections.flatMap(({ title, lines, whenEmpty }) => part(title, lines.map(row), whenEmpty)),
+  ];
+}
 
 export const showHomeJob = jobKind<{ userId: string }>("show_home");
 
 export const showHome = handler(showHomeJob, async (team, { userId }) => {
   const actor = toActor(team, await lookUpPerson(team, userId, FRESH_TO_DECIDE_MS));
-  let view = renderClosedHome(MEMBERS_ONLY);
-  if (actor && !actor.isGuest) {
-    const [waiting, { schedules }] = await Promise.all([
-      readWaiting(team, actor, { limit: LISTED }),
-      perform(team, actor, scheduleOperations.listSchedules, {}),
-    ]);
-    view = renderHome(
-      summarize(team, actor),
-      { ...waiting, actions: waiting.actions.map((action) => viewAction(team, action, "action")) },
-      schedules,
-    );
-  }
-  await slackOf(team).views.publish({ user_id: userId, view });
+  const blocks = actor && !actor.isGuest ? await renderHome(team, actor) : [row(MEMBERS_ONLY)];
+  await slackOf(team).views.publish({ user_id: userId, view: { type: "home", blocks } });
 });

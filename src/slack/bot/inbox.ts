@@ -41,7 +41,7 @@ function isOskiThread(team: TeamContext, channel: string, threadTs: string | nul
 
 /** The lane in which a typed decision must wait for its card, if it must. */
 function cardLaneOf(team: TeamContext, event: SlackEvent): string | undefined {
-  return event.type === "message" && isDecision(event.message)
+  return event.type === "message" && isDecision(team, event.message)
     ? laneOfUnconfirmedCard(team, event.message)
     : undefined;
 }

@@ -1,19 +1,16 @@
-import type { PersonActor } from "../../core/actor.ts";
 import { withFields } from "../../core/fields.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
-import { acceptRuleOffer } from "../../features/rules/offer.ts";
-import { offerLoginLink } from "../../features/sign-in/link.ts";
 import { requireVisible } from "../../gate/access.ts";
 import { requireDecidable } from "../../gate/decide.ts";
+import { actionOperations } from "../../gate/operations.ts";
 import { getAction } from "../../gate/store.ts";
 import type { Action } from "../../gate/tables.ts";
-import { approvalPath } from "../../gate/view.ts";
+import { trustOperations } from "../../gate/trust/operations.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { log } from "../../runtime/context.ts";
+import { log, perTeam } from "../../runtime/context.ts";
 import { perform } from "../../runtime/operation.ts";
 import { type Notice, post, whisper } from "../../runtime/outbox.ts";
 import { createTask, findTaskByRequest } from "../../runtime/tasks.ts";
-import { operations } from "../../team/operations.ts";
 import { sectionMessage } from "../api/blocks.ts";
 import { explainSlackError, slackOf } from "../api/client.ts";
 import type { Interaction, InteractionReply } from "../api/interactions.ts";
@@ -21,22 +18,14 @@ import { openDirectMessage, requireActor } from "../api/people.ts";
 import { requireActorSayingNo } from "../api/saying-no.ts";
 import { PART_LENGTH } from "../api/split.ts";
 import { readReference } from "./card-view.ts";
-import { isMeantAsCommand, runCommand } from "./commands.ts";
+import type { Click, Press } from "./command.ts";
+import { findCommand, isMeantAsCommand, runCommand, saysNo } from "./commands.ts";
 import { editModal, messageModal, rejectModal } from "./modals.ts";
-import { parseCommand } from "./parse-command.ts";
-import { describeLesson, describeTrust } from "./reports.ts";
-import { saysNo } from "./requests.ts";
+import { describeTrust } from "./reports.ts";
 
 type Of<Type extends Interaction["type"]> = Extract<Interaction, { type: Type }>;
 
 const MODAL_WAIT_MS = 2500;
-
-interface Click {
-  team: TeamContext;
-  actor: PersonActor;
-  value: string;
-  triggerId: string;
-}
 
 /** So that no one fills in a form that they could not submit. */
 async function decidable({ team, actor, value }: Click): Promise<Action> {
@@ -53,37 +42,38 @@ async function reject(click: Click): Promise<void> {
     await slackOf(team).views.open({ trigger_id: triggerId, view });
   } catch (error) {
     if (!explainSlackError(error)) throw error;
-    await perform(team, actor, operations.decideAction, { ...readReference(value), decision: "reject" });
+    await perform(team, actor, actionOperations.decideAction, {
+      ...readReference(value),
+      decision: "reject",
+    });
   }
 }
 
 const idOf = (value: string): { actionId: string } => ({ actionId: readReference(value).actionId });
 
-/** What each button does. A string is said to the person who clicked; otherwise the card or a modal answers. */
-const BUTTONS = new Map<string, (click: Click) => unknown>(
-  Object.entries({
-    approve: ({ team, actor, value }) =>
-      perform(team, actor, operations.decideAction, { ...readReference(value), decision: "approve" }),
-    reject,
-    async edit(click) {
-      const action = await decidable(click);
-      const view = editModal(action);
-      if (view) return slackOf(click.team).views.open({ trigger_id: click.triggerId, view });
-      return `This is too long to edit in Slack. ${await offerLoginLink(click.team, click.actor, approvalPath(action.id))}`;
-    },
-    undo: ({ team, actor, value }) => perform(team, actor, operations.undoAction, idOf(value)),
-    wrong: ({ team, actor, value }) => perform(team, actor, operations.markWrong, idOf(value)),
-    happened: ({ team, actor, value }) =>
-      perform(team, actor, operations.recordOutcome, { ...idOf(value), success: true }),
-    did_not_happen: ({ team, actor, value }) =>
-      perform(team, actor, operations.recordOutcome, { ...idOf(value), success: false }),
-    grant: ({ team, actor, value }) =>
-      `Granted. ${describeTrust(perform(team, actor, operations.grant, JSON.parse(value)))}`,
-    share_rule: ({ team, actor, value }) =>
-      describeLesson(perform(team, actor, operations.learnRule, acceptRuleOffer(actor.id, value))),
-    open_page: ({ team, actor, value }) => offerLoginLink(team, actor, approvalPath(idOf(value).actionId)),
-    open_console: ({ team, actor }) => offerLoginLink(team, actor, "/"),
-  } satisfies Record<string, (click: Click) => unknown>),
+const BUTTONS: Record<string, Press> = {
+  approve: ({ team, actor, value }) =>
+    perform(team, actor, actionOperations.decideAction, { ...readReference(value), decision: "approve" }),
+  reject,
+  async edit(click) {
+    const action = await decidable(click);
+    const view = editModal(action);
+    if (view) return slackOf(click.team).views.open({ trigger_id: click.triggerId, view });
+    return `This is too long to edit in Slack. ${await buttonsOf(click.team).get("open_page")?.(click)}`;
+  },
+  undo: ({ team, actor, value }) => perform(team, actor, actionOperations.undoAction, idOf(value)),
+  wrong: ({ team, actor, value }) => perform(team, actor, actionOperations.markWrong, idOf(value)),
+  happened: ({ team, actor, value }) =>
+    perform(team, actor, actionOperations.recordOutcome, { ...idOf(value), success: true }),
+  did_not_happen: ({ team, actor, value }) =>
+    perform(team, actor, actionOperations.recordOutcome, { ...idOf(value), success: false }),
+  grant: ({ team, actor, value }) =>
+    `Granted. ${describeTrust(perform(team, actor, trustOperations.grant, JSON.parse(value)))}`,
+};
+
+const buttonsOf = perTeam(
+  (team) =>
+    new Map([{ buttons: BUTTONS }, ...team.features].flatMap(({ buttons = {} }) => Object.entries(buttons))),
 );
 
 function explain(team: TeamContext, error: unknown): string {
@@ -96,7 +86,7 @@ async function onClick(
   team: TeamContext,
   { userId, buttonId, value, triggerId, place }: Of<"click">,
 ): Promise<InteractionReply> {
-  const press = BUTTONS.get(buttonId);
+  const press = buttonsOf(team).get(buttonId);
   if (!press) return null;
   let answer: unknown;
   try {
@@ -126,7 +116,7 @@ async function onSubmit(
   try {
     const actor = await (formId === "reject" ? requireActorSayingNo : requireActor)(team, userId);
     if (formId === "reject") {
-      await perform(team, actor, operations.decideAction, {
+      await perform(team, actor, actionOperations.decideAction, {
         actionId,
         version,
         decision: "reject",
@@ -135,13 +125,13 @@ async function onSubmit(
       return null;
     }
     const input = withFields(getAction(team, actionId).input, fields);
-    const edited = await perform(team, actor, operations.editAction, { actionId, version, input });
+    const edited = await perform(team, actor, actionOperations.editAction, { actionId, version, input });
     if (edited.needsFreshLook)
       return showInModal(
         "Saved, and not approved yet: what it acts on, or how grave it is, has changed. Check the card, then approve it there.",
       );
     if (edited.verdict === "escalate") return null;
-    await perform(team, actor, operations.decideAction, {
+    await perform(team, actor, actionOperations.decideAction, {
       actionId,
       version: edited.version,
       decision: "approve",
@@ -178,7 +168,7 @@ async function answerSlash(
   team: TeamContext,
   { userId, channel, text, triggerId }: Of<"slash">,
 ): Promise<Notice> {
-  const command = parseCommand(text);
+  const command = findCommand(team, text);
   const actor = await (saysNo(command) ? requireActorSayingNo : requireActor)(team, userId);
   const speaker = { team, actor: { ...actor, presentIn: channel }, place: { channel } };
   if (command && isMeantAsCommand(speaker, command))

@@ -1,8 +1,7 @@
 import { isPersonId } from "../../core/actor.ts";
 import { audienceOfRequest } from "../../core/audience.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { handler, type JobHandler } from "../../runtime/job-runner.ts";
-import { addJob, jobKind } from "../../runtime/jobs.ts";
+import { addJob, handler, type JobHandler, jobKind } from "../../runtime/jobs.ts";
 import {
   type Notice,
   type Place,

@@ -3,8 +3,8 @@ import { actionOperations } from "../../gate/operations.ts";
 import { viewAction } from "../../gate/view.ts";
 import { readWaiting, type Waiting } from "../../gate/waiting.ts";
 import { requireAccess } from "../../runtime/operation.ts";
+import { audienceHere, type Speaker } from "./command.ts";
 import { bullets, describeAction } from "./reports.ts";
-import { audienceHere, type Speaker } from "./speaker.ts";
 
 const LISTED = 50;
 

@@ -19,37 +19,14 @@ import {
 } from "../api/people.ts";
 import { lookUpOrRecall } from "../api/saying-no.ts";
 import { showPlaceJob } from "./answers.ts";
-import { isMeantAsCommand, runCommand } from "./commands.ts";
-import { type Command, parseCommand } from "./parse-command.ts";
+import { findCommand, isMeantAsCommand, runCommand, saysNo } from "./commands.ts";
 
 /** A task that begins sooner than this needs no word about the queue. */
 const QUEUE_NOTICE_MS = SECOND_MS / 2;
-const NEEDS_FRESH_RIGHTS: Command["name"][] = ["approve", "grant", "floor", "resume", "login"];
-
-/** Their replies show what a guest may not ask for. */
-const MEMBERS_REPORTS: Command["name"][] = [
-  "status",
-  "cost",
-  "tools",
-  "trust",
-  "rules",
-  "forget",
-  "pending",
-  "schedules",
-  "grant",
-  "revoke",
-  "floor",
-];
-
-const NOES: Command["name"][] = ["pause", "reject", "revoke", "stop", "cancel"];
-
-export function saysNo(command: Command | undefined): boolean {
-  return command !== undefined && NOES.includes(command.name);
-}
 
 /** A no that is right whatever its speaker said before, and so need not wait behind that. */
 export function mayOvertake(team: TeamContext, { channel, threadTs, text }: IncomingMessage): boolean {
-  const command = parseCommand(text);
+  const command = findCommand(team, text);
   if (command?.name !== "stop") return saysNo(command);
   return threadTs !== null && tasksInThread(team, channel, threadTs).some((task) => isOpenTask(task.state));
 }
@@ -59,8 +36,8 @@ export function keyOf({ channel, ts }: { channel: string; ts: string }): string 
   return `${channel}:${ts}`;
 }
 
-export function isDecision({ text, threadTs }: IncomingMessage): boolean {
-  const name = threadTs && parseCommand(text)?.name;
+export function isDecision(team: TeamContext, { text, threadTs }: IncomingMessage): boolean {
+  const name = threadTs && findCommand(team, text)?.name;
   return name === "approve" || name === "reject";
 }
 
@@ -69,8 +46,8 @@ export function speaksToOski(team: TeamContext, message: IncomingMessage): boole
   const { channel, threadTs, author, text, isFromPerson, attachments } = message;
   if (!threadTs || !isFromPerson || (text === "" && attachments.length === 0)) return false;
   const tasks = tasksInThread(team, channel, threadTs);
-  const name = parseCommand(text)?.name;
-  if (isDecision(message) && actionsShownIn(team, channel, threadTs).length > 0) return true;
+  const name = findCommand(team, text)?.name;
+  if (isDecision(team, message) && actionsShownIn(team, channel, threadTs).length > 0) return true;
   if ((name === "stop" || name === "cancel") && tasks.some((task) => isOpenTask(task.state))) return true;
   const isToSomeoneElse = text.startsWith("<@");
   return (
@@ -112,7 +89,7 @@ function threadOf({ channel, threadTs, ts }: IncomingMessage): Place {
 /** Queues a plain request that needs no lookup, and says whether it did. The message has been claimed. */
 export function startAtOnce(team: TeamContext, message: IncomingMessage): boolean {
   const person = freshPerson(team, message.author, FRESH_TO_ASK_MS);
-  const actor = person && !message.isShared && !parseCommand(message.text) && toActor(team, person);
+  const actor = person && !message.isShared && !findCommand(team, message.text) && toActor(team, person);
   if (actor) startTask(team, actor, message, threadOf(message));
   return Boolean(actor);
 }
@@ -122,8 +99,8 @@ export async function serve(team: TeamContext, message: IncomingMessage): Promis
   const { channel, threadTs, author, text } = message;
   const place = { channel, threadTs };
   const command =
-    text === "" && (message.attachments.length > 0 || message.carried) ? undefined : parseCommand(text);
-  const needsFreshRights = command && NEEDS_FRESH_RIGHTS.includes(command.name);
+    text === "" && (message.attachments.length > 0 || message.carried) ? undefined : findCommand(team, text);
+  const needsFreshRights = command?.command.says === "yes";
   const person = await (saysNo(command)
     ? lookUpOrRecall(team, author)
     : lookUpPerson(team, author, needsFreshRights ? FRESH_TO_DECIDE_MS : FRESH_TO_ASK_MS));
@@ -152,7 +129,7 @@ export async function serve(team: TeamContext, message: IncomingMessage): Promis
   const reply = await runCommand(speaker, command);
   if (reply?.isPrivate && !message.isShared) whisper(team, place, author, reply.text);
   else if (reply) {
-    const isForMembers = !actor.isGuest && MEMBERS_REPORTS.includes(command.name);
+    const isForMembers = !actor.isGuest && command.command.isForMembers === true;
     post(team, replyTo, { text: reply.text, button: reply.button, isForMembers }, author);
   }
 }

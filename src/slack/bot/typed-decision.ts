@@ -1,21 +1,22 @@
+import { ACTION_ID } from "../../core/ids.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { validate } from "../../core/validate.ts";
 import { requireVisible } from "../../gate/access.ts";
 import { decide, expireIfDue } from "../../gate/decide.ts";
 import { CHANNEL_CARDS_LANE, showActionJob } from "../../gate/lifecycle.ts";
+import { actionOperations } from "../../gate/operations.ts";
 import { decisionInput } from "../../gate/schemas.ts";
 import { actionsShownIn, cardsOf, getAction } from "../../gate/store.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { jobsUnderWay } from "../../runtime/jobs.ts";
 import { requireAccess } from "../../runtime/operation.ts";
 import { laneOf } from "../../runtime/outbox.ts";
-import { operations } from "../../team/operations.ts";
 import type { IncomingMessage } from "../api/events.ts";
 import { sendCardJob } from "./cards.ts";
-import type { Command } from "./parse-command.ts";
+import { type CommandReply, command, type Speaker, shownHere } from "./command.ts";
+import { wholeId } from "./parse-command.ts";
 import * as reports from "./reports.ts";
-import { type CommandReply, type Speaker, shownHere } from "./speaker.ts";
 
 /**
  * People can see a card, and answer it, before Slack has told Oski that it was posted. Gives the lane that
@@ -50,19 +51,25 @@ function couldHaveSeen({ team, ts }: Speaker, actionId: string, version: number)
   return cards.some((card) => card.version === version && card.showsSince <= saidAt);
 }
 
-export async function decideByWord(
+interface Named {
+  actionId?: string;
+  reason?: string;
+}
+
+async function decideByWord(
   speaker: Speaker,
-  command: Extract<Command, { name: "approve" | "reject" }>,
+  decision: "approve" | "reject",
+  named: Named,
 ): Promise<CommandReply> {
   const { team, actor } = speaker;
-  requireAccess(actor, operations.decideAction);
+  requireAccess(actor, actionOperations.decideAction);
   const shown = shownHere(speaker);
   const pending = shown.filter((action) => action.state === "pending");
-  if (!command.actionId && pending.length > 1) {
-    const choices = pending.map((action) => `\`${command.name} ${action.id}\`: ${action.preview.summary}`);
+  if (!named.actionId && pending.length > 1) {
+    const choices = pending.map((action) => `\`${decision} ${action.id}\`: ${action.preview.summary}`);
     return { text: `Which one?\n${reports.bullets(choices, "")}` };
   }
-  const actionId = command.actionId ?? (pending[0] ?? shown.at(-1))?.id;
+  const actionId = named.actionId ?? (pending[0] ?? shown.at(-1))?.id;
   if (!actionId)
     return { text: "Nothing waits for a decision here. Answer in the action's thread, or say `pending`." };
 
@@ -78,10 +85,44 @@ export async function decideByWord(
   if (state === "pending" && !couldHaveSeen(speaker, actionId, version)) {
     return { text: "You said that before the card showed what it does now. Read it, and then say it again." };
   }
-  const reason = command.name === "reject" ? command.reason : undefined;
-  decide(team, actor, validate(decisionInput, { actionId, version, decision: command.name, reason }));
+  decide(team, actor, validate(decisionInput, { actionId, version, decision, reason: named.reason }));
   const isCardHere = shown.some((action) => action.id === actionId);
-  return isCardHere
-    ? null
-    : { text: `${command.name === "approve" ? "Approved" : "Rejected"} \`${actionId}\`.` };
+  return isCardHere ? null : { text: `${decision === "approve" ? "Approved" : "Rejected"} \`${actionId}\`.` };
 }
+
+/** That someone may not decide is told to them alone. */
+function inPrivateIfForbidden(error: unknown): CommandReply {
+  if (error instanceof Refusal && error.code === "forbidden") return { text: error.message, isPrivate: true };
+  throw error;
+}
+
+function meansAction(speaker: Speaker, { actionId, reason }: Named): boolean {
+  return actionId !== undefined || shownHere(speaker).length > 0 || !(speaker.place.threadTs || reason);
+}
+
+export const decisionCommands = {
+  approve: command<Named>({
+    says: "yes",
+    parse({ word, rest }) {
+      if (word === "send") return rest.toLowerCase() === "it" ? {} : undefined;
+      if (word !== "approve") return undefined;
+      const actionId = wholeId(ACTION_ID, rest);
+      return actionId || !rest ? { actionId } : undefined;
+    },
+    isMeant: meansAction,
+    run: (speaker, named) => decideByWord(speaker, "approve", named).catch(inPrivateIfForbidden),
+  }),
+  reject: command<Named>({
+    says: "no",
+    parse({ word, rest, message }) {
+      if (word !== "reject") return undefined;
+      const [first = "", ...others] = rest.split(" ");
+      const actionId = wholeId(ACTION_ID, first);
+      // "Reject rate is up, should we say so?" is a question, and a rejection costs trust.
+      if (rest && !actionId && /^[^:,.!]{8}.*\?$/s.test(message.trim())) return undefined;
+      return { actionId, reason: (actionId ? others.join(" ") : rest) || undefined };
+    },
+    isMeant: meansAction,
+    run: (speaker, named) => decideByWord(speaker, "reject", named).catch(inPrivateIfForbidden),
+  }),
+};

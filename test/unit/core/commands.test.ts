@@ -1,8 +1,16 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseCommand } from "../../../src/slack/bot/parse-command.ts";
+import { commands } from "../../../src/features/rules/slack.ts";
+import { status } from "../../../src/features/status/index.ts";
+import { BOT_COMMANDS } from "../../../src/slack/bot/commands.ts";
+import * as parsing from "../../../src/slack/bot/parse-command.ts";
 import { normalizePath } from "../../../src/workspace/paths.ts";
 import { forAll, textOf } from "../property.ts";
+
+function parseCommand(text) {
+  const parsed = parsing.parseCommand({ ...BOT_COMMANDS, ...commands, ...status.commands }, text);
+  return parsed && { name: parsed.name, ...parsed.args };
+}
 
 test.each([
   ["", { name: "help" }],

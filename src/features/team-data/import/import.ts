@@ -69,8 +69,8 @@ async function prepare(
   { from, lines, run }: z.output<typeof importInput>,
 ): Promise<Step[]> {
   const tables = tablesOf(team);
-  const object = tables.object ?? (await readTables(queryObject(team)));
-  const d1 = tables.d1 ?? (await readTables(queryD1(team)));
+  const object = tables.object ?? (await readTables(team, queryObject(team)));
+  const d1 = tables.d1 ?? (await readTables(team, queryD1(team)));
   Object.assign(tables, { object, d1 });
 
   function stepOf(text: string, line: number): Step | undefined {

@@ -1,0 +1,23 @@
+import { allTools } from "../../agent/tool-list.ts";
+import { oneLine, plural } from "../../core/text.ts";
+import { requireAccess } from "../../runtime/operation.ts";
+import type { Speaker } from "../../slack/bot/command.ts";
+import { bullets } from "../../slack/bot/reports.ts";
+import { extensionOperations } from "./operations.ts";
+
+/** A line for each usable tool, but only one for each MCP server. */
+function summarizeTools({ team, actor }: Speaker): string {
+  requireAccess(actor, extensionOperations.listTools);
+  const usable = allTools(team).filter(({ view }) => view.state === "live");
+  const lines = [...Map.groupBy(usable, ({ server }) => server)].flatMap(([server, tools]) =>
+    server
+      ? `\`${server}\` (MCP server): ${plural(tools.length, "tool")}, ${tools.filter(({ view }) => view.scope === "read").length} of them read-only`
+      : tools.map(
+          ({ view: { name, scope, version, description } }) =>
+            `\`${name}\` (${scope}${version ? `, generated, version ${version}` : ""}): ${oneLine(description, 200)}`,
+        ),
+  );
+  return bullets(lines, "I have no tools.");
+}
+
+export const commands = { tools: { isForMembers: true, run: summarizeTools } };

@@ -1,0 +1,64 @@
+import { perform, requireAccess } from "../../runtime/operation.ts";
+import { isPrivateChannel } from "../../slack/api/channels.ts";
+import { command, type Press } from "../../slack/bot/command.ts";
+import { parseNumbered } from "../../slack/bot/parse-command.ts";
+import { bullets } from "../../slack/bot/reports.ts";
+import type { RuleView } from "../settings/schemas.ts";
+import { acceptRuleOffer, offerRule } from "./offer.ts";
+import { memoryOperations } from "./operations.ts";
+import { checkRule } from "./store.ts";
+
+/** Only the colon teaches: "learn Terraform basics" is a request. Formatting can close on either side of it. */
+const LESSON = /^(?:please,?\s+)?([`*_]{0,3})learn([`*_]{0,3})\s*[:：](.*)$/is;
+
+function parseLesson(message: string): string | undefined {
+  const [, opened = "", closed, rest] = LESSON.exec(message.trim()) ?? [];
+  if (rest === undefined || !opened || closed) return rest?.trim();
+  const closing = [...opened].reverse().join("");
+  if (rest.startsWith(closing)) return rest.slice(closing.length).trim();
+  return (rest.endsWith(closing) ? rest.slice(0, -closing.length) : rest).trim();
+}
+
+function describeRule({ number, section, rule, author }: RuleView): string {
+  return `Rule ${number}: ${section ? `${section}: ` : ""}${rule} (from ${author})`;
+}
+
+function describeLesson(rule: RuleView & { isNew: boolean }): string {
+  return `${rule.isNew ? "Learned" : "I know that already"}. ${describeRule(rule)}`;
+}
+
+export const commands = {
+  learn: command({
+    parse({ word, rest, message }) {
+      const rule = parseLesson(message) ?? (word === "learn" && !rest ? "" : undefined);
+      return rule === undefined ? undefined : { rule };
+    },
+    async run({ team, actor, place, ts }, { rule }) {
+      requireAccess(actor, memoryOperations.learnRule);
+      // A slash command, which has no timestamp, is as private as a direct message.
+      const isSaidInPrivate = ts === undefined || (await isPrivateChannel(team, place.channel));
+      if (isSaidInPrivate && !checkRule(team, rule)) return offerRule(team, { authorId: actor.id, rule });
+      return describeLesson(perform(team, actor, memoryOperations.learnRule, { rule }));
+    },
+  }),
+  rules: command({
+    isForMembers: true,
+    run: ({ team, actor }) =>
+      bullets(
+        perform(team, actor, memoryOperations.listRules, {}).rules.map(describeRule),
+        "I have learned no rules yet. Teach me with `learn: RULE`.",
+        Infinity,
+      ),
+  }),
+  forget: command({
+    isForMembers: true,
+    parse: parseNumbered("forget"),
+    run: ({ team, actor }, input) =>
+      `Forgotten. ${describeRule(perform(team, actor, memoryOperations.forgetRule, input))}`,
+  }),
+};
+
+export const buttons: Record<string, Press> = {
+  share_rule: ({ team, actor, value }) =>
+    describeLesson(perform(team, actor, memoryOperations.learnRule, acceptRuleOffer(actor.id, value))),
+};
