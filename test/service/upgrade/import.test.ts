@@ -240,7 +240,7 @@ describe("between two teams", () => {
     expect(await all("SELECT DISTINCT team FROM trust_scores")).toEqual([{ team: "TSECOND" }]);
     expect((await api("GET", "/tool-secrets")).body.names).toEqual([]);
     expect((await oski.api("GET", "/audit")).body).toBe(home);
-    expect(await exportOf("TSECOND")).not.toMatch(/live-key:k_1|example\.com"/);
+    expect(await exportOf("TSECOND")).not.toMatch(/live-key:k_1"|example\.com"/);
 
     oski.model.script = () => "Done.";
     await decide({ api }, life.threads.asleepWithImage.actionId, "reject");

@@ -57,7 +57,8 @@ export const earnedTrust: Scene = {
     const day = APPROVALS + 1;
     const request = show(await askForNote(stage, day));
     const receipt = show(await replyTo(request, "a receipt with Undo", hasButton("Undo")));
-    await answerTo(request);
+    // The answer is streamed, and may begin before the receipt is posted.
+    await replyTo(request, "Oski's answer", (reply) => reply.ts !== receipt.ts);
     const unattended = (await oski.listActions()).filter(({ verdict }) => verdict === "auto");
     check(unattended.length === 1 && (await hasNote(stage, day)), "this note alone was written unattended");
     narrate("No one was asked: the verdict was auto.");
