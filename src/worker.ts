@@ -9,6 +9,8 @@ import { TeamObject } from "./team/team.ts";
 export { builtInTools } from "../tools/index.ts";
 export type { ActionContext, Preview, ReadContext, Tool } from "./agent/tool.ts";
 export { defineTool } from "./agent/tool.ts";
+export { type Audience, showingOf } from "./core/audience.ts";
+export type { Origin } from "./core/origin.ts";
 export { messageOf, OutcomeUnknown } from "./core/refusal.ts";
 export { tagged } from "./core/text.ts";
 

@@ -45,8 +45,10 @@ async function revise(
   if (action.tool === null) return previewOutside(team, validate(outsideInput, edited).action);
   const tool = toolOf(team, action);
   const input = validateEdit(tool, action.input, edited);
-  const origin = { ...action, editorId: editor.kind === "person" ? editor.id : undefined };
-  const preview = await withTimeout(30 * SECOND_MS, (signal) => previewOf(team, tool, input, origin, signal));
+  const request = { ...action, editorId: editor.kind === "person" ? editor.id : undefined };
+  const preview = await withTimeout(30 * SECOND_MS, (signal) =>
+    previewOf(team, tool, input, request, signal),
+  );
   return { input, preview };
 }
 

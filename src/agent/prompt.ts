@@ -1,3 +1,4 @@
+import { originOf } from "../core/origin.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { quoted, tagged } from "../core/text.ts";
 import { describeTime } from "../core/time.ts";
@@ -41,7 +42,7 @@ export async function buildRequest(team: TeamContext, task: Task): Promise<strin
   const speaker = speakerOf(team, task.requesterId);
   const parts = [
     `Now: ${describeTime(Date.now(), team.settings.OSKI_TIMEZONE)}`,
-    task.scheduleId === null
+    originOf(task) !== "schedule"
       ? `From: ${speaker}${place}`
       : `From: a schedule that is due now. Your answer is posted for it${place}.`,
     thread && quoted("thread", thread.text),

@@ -16,16 +16,16 @@ import { categoryOf } from "./catalog.ts";
 import { endTask } from "./task-state.ts";
 import { threadEndOf } from "./thread-end.ts";
 import type { ActionTool } from "./tool.ts";
-import { type Origin, readContext } from "./tool-context.ts";
+import { readContext, type ToolRequest } from "./tool-context.ts";
 
 export async function previewOf(
   team: TeamContext,
   tool: ActionTool<unknown>,
   input: ActionInput,
-  origin: Origin,
+  request: ToolRequest,
   signal: AbortSignal,
 ): Promise<Preview> {
-  const preview = (await tool.preview?.(input, readContext(team, tool, origin, signal))) ?? {
+  const preview = (await tool.preview?.(input, readContext(team, tool, request, signal))) ?? {
     summary: `Run ${tool.name}`,
   };
   // A diff can quote a file that holds a credential.
@@ -71,9 +71,9 @@ export async function propose(
 ): Promise<Action> {
   const { tool, input } = call;
   const category = categoryOf(tool);
-  const origin = { requesterId: task.requesterId, taskId: task.id };
+  const request = { requesterId: task.requesterId, taskId: task.id };
   const [preview, isPrivate] = await Promise.all([
-    previewOf(team, tool, input, origin, signal),
+    previewOf(team, tool, input, request, signal),
     task.replyChannel !== null && isPrivateChannel(team, task.replyChannel),
   ]);
   const declared = tool.irreversibility ?? null;
@@ -87,7 +87,7 @@ export async function propose(
   refuseRepeat(team, task, isAlike);
   signal.throwIfAborted();
   return submit(team, {
-    ...origin,
+    ...request,
     caller: OSKI,
     agentId: OSKI,
     category,

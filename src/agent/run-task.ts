@@ -1,4 +1,5 @@
 import { LIMITS } from "../core/limits.ts";
+import { originOf } from "../core/origin.ts";
 import { messageOf, Outage, Refusal } from "../core/refusal.ts";
 import { backoffMs, localDay, MINUTE_MS } from "../core/time.ts";
 import { explainModelError, type ModelFailure } from "../model/failure.ts";
@@ -92,7 +93,7 @@ function retryOrFail(team: TeamContext, task: Task, error: unknown, soFar: strin
     });
   const isExplained = explainModelError(error) || explainSlackError(error) || error instanceof Outage;
   const mayBeOutage = (failure.isTransient || fix) && (isExplained || failures < MAX_UNEXPLAINED_FAILURES);
-  if (task.scheduleId !== null && mayBeOutage) {
+  if (originOf(task) === "schedule" && mayBeOutage) {
     // Of a fault inside Oski, it is not known whether the try paid for a model call.
     const known = failure.isTransient && explainModelError(error) ? failure : {};
     return waitOutOutage(team, task, explainSlackError(error) ? { wasFree: true } : known);
@@ -148,7 +149,7 @@ export async function runTask(team: TeamContext, task: Task, progress: Progress)
   // Failures and waits for budget are counted from the last reply.
   const freshStart = conversation?.hasNewReply ? { failures: 0, budgetDeadline: null } : {};
   // A scheduled run that got no reply has done no work, however long it was kept waiting.
-  const isStalled = task.scheduleId !== null && !conversation?.hasNewReply;
+  const isStalled = originOf(task) === "schedule" && !conversation?.hasNewReply;
   updateTask(team, task.id, {
     workMs: task.workMs + (isStalled ? 0 : Date.now() - startedAt),
     ...freshStart,

@@ -1,4 +1,5 @@
 import { isPersonId, OSKI } from "../core/actor.ts";
+import { originOf } from "../core/origin.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { isOpenTask, isSettled } from "../core/states.ts";
 import { backoffMs, HOUR_MS, nextDayStart, SECOND_MS } from "../core/time.ts";
@@ -50,7 +51,7 @@ export function endTask(
     show(team, task, answerJob);
     // Behind the answer, so that a one-off stays listed, and can be removed, until it has been posted.
     const place = replyPlaceOf(task);
-    if (task.scheduleId !== null)
+    if (originOf(task) === "schedule")
       addJob(team, scheduledRunEndedJob, { taskId }, { lane: place ? laneOf(place) : "schedules" });
   });
   return true;
@@ -100,7 +101,7 @@ export function waitOutOutage(team: TeamContext, task: Task, { wasFree = false, 
 export function enforceBudgetDeadline(team: TeamContext, taskId: string): void {
   const task = findTask(team, taskId);
   // No one is there to ask again for a scheduled run, and a schedule has only one that waits.
-  if (task?.waitingFor !== "budget" || task.scheduleId !== null) return;
+  if (task?.waitingFor !== "budget" || originOf(task) === "schedule") return;
   endTask(
     team,
     taskId,

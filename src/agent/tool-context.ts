@@ -1,3 +1,5 @@
+import { audienceOfRequest } from "../core/audience.ts";
+import { originOf } from "../core/origin.ts";
 import { messageOf, OutcomeUnknown, Refusal, rethrowAsOutage } from "../core/refusal.ts";
 import { displayName } from "../gate/decide.ts";
 import type { Action, Preview } from "../gate/tables.ts";
@@ -11,18 +13,20 @@ import { postOnce } from "../slack/api/post.ts";
 import { sharedChannelNote, warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { FRESH } from "../slack/api/shared-channels.ts";
 import { mentionedIn } from "../slack/api/text.ts";
-import { workspaceOf } from "../workspace/team-workspace.ts";
+import { filesFor, workspaceOf } from "../workspace/team-workspace.ts";
 import type { VersionedReading } from "../workspace/workspace.ts";
 import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
 import type { EffectGuard } from "./effect-guard.ts";
 import { requireRead } from "./file-reads.ts";
 import { guardedFetch } from "./guarded-fetch.ts";
-import type { ActionContext, PrepareContext, ReadContext, Tool } from "./tool.ts";
+import type { ActionContext, PrepareContext, ReadContext, RequestFacts, Tool } from "./tool.ts";
 
 /** On whose behalf a tool runs. */
-export interface Origin {
+export interface ToolRequest {
   requesterId: string;
   taskId: string | null;
+  /** An action's conversation, which outlives its task. */
+  channel?: string | null;
   /** The person whose edit is being checked. */
   editorId?: string;
   /** What the card shows, once there is an action. */
@@ -57,7 +61,7 @@ interface PrepareCall {
 
 /** What a feature adds to each context. It declares the types beside this, by merging them into the contexts'. */
 export interface Capabilities {
-  read?(team: TeamContext, call: { origin: Origin; signal: AbortSignal }): Partial<ReadContext>;
+  read?(team: TeamContext, call: { request: ToolRequest; signal: AbortSignal }): Partial<ReadContext>;
   act?(team: TeamContext, call: ActionCall): Partial<ActionContext>;
   prepare?(team: TeamContext, call: PrepareCall): Partial<PrepareContext>;
 }
@@ -100,20 +104,31 @@ function fetchFor(tool: Tool, signal: AbortSignal, beginEffect?: () => void): Re
   };
 }
 
+function factsOf(task: Pick<Task, "requesterId" | "replyChannel" | "scheduleId">): RequestFacts {
+  return { audience: audienceOfRequest(task.requesterId, task.replyChannel), origin: originOf(task) };
+}
+
 /** Scope is enforced here: this context has no way to write. */
-export function readContext(team: TeamContext, tool: Tool, origin: Origin, signal: AbortSignal): ReadContext {
-  const { requesterId, taskId, editorId, preview, onRead } = origin;
-  const workspace = workspaceOf(team);
+export function readContext(
+  team: TeamContext,
+  tool: Tool,
+  request: ToolRequest,
+  signal: AbortSignal,
+): ReadContext {
+  const { requesterId, taskId, editorId, preview, onRead } = request;
   const task = taskId ? findTask(team, taskId) : undefined;
+  const facts = factsOf(task ?? { requesterId, replyChannel: request.channel ?? null, scheduleId: null });
+  const files = filesFor(team, facts.audience);
   const own = {
+    ...facts,
     files: {
       read: (path, range = {}) =>
         path.startsWith(ATTACHMENT_PREFIX)
           ? readAttachment(team, task, path, range, signal)
-          : workspace.read(path, range, onRead).catch(rethrowAsOutage),
-      list: (options) => workspace.list(options).catch(rethrowAsOutage),
-      search: (options) => workspace.search(options).catch(rethrowAsOutage),
-      current: (path) => workspace.current(path).catch(rethrowAsOutage),
+          : files.read(path, range, onRead).catch(rethrowAsOutage),
+      list: (options) => files.list(options).catch(rethrowAsOutage),
+      search: (options) => files.search(options).catch(rethrowAsOutage),
+      current: (path) => files.current(path).catch(rethrowAsOutage),
       requireRead: (file) => requireRead(team, task, file, preview),
     },
     slack: {
@@ -130,7 +145,7 @@ export function readContext(team: TeamContext, tool: Tool, origin: Origin, signa
     timezone: team.settings.OSKI_TIMEZONE,
     signal,
   } satisfies Partial<ReadContext>;
-  return withCapabilities(team, own, ({ read }) => read?.(team, { origin, signal }));
+  return withCapabilities(team, own, ({ read }) => read?.(team, { request, signal }));
 }
 
 export function actionContext(
@@ -198,5 +213,7 @@ export function actionContext(
 }
 
 export function prepareContext(team: TeamContext, call: PrepareCall): PrepareContext {
-  return withCapabilities(team, { signal: call.signal }, ({ prepare }) => prepare?.(team, call));
+  return withCapabilities(team, { ...factsOf(call.task), signal: call.signal }, ({ prepare }) =>
+    prepare?.(team, call),
+  );
 }

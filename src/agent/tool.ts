@@ -1,4 +1,6 @@
 import type { z } from "zod";
+import type { Audience } from "../core/audience.ts";
+import type { Origin } from "../core/origin.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Preview } from "../gate/tables.ts";
 import type { Level } from "../gate/verdict.ts";
@@ -16,8 +18,16 @@ export interface ToolDefinition {
   inputSchema: object;
 }
 
+/** What every context says of the request. */
+export interface RequestFacts {
+  /** Who asked, and who will see the answer. `files` reads for them. */
+  audience: Audience;
+  /** What started the task. Outside a task, whether a person or a key ran the tool. */
+  origin: Origin;
+}
+
 /** What any tool may do. Nothing here writes. A feature adds to the three contexts in its capabilities.ts. */
-export interface ReadContext {
+export interface ReadContext extends RequestFacts {
   files: Pick<Workspace, "list" | "search" | "current"> & {
     read(path: string, range?: { startLine?: number; maxLines?: number }): Promise<Reading>;
     /** For a preview that replaces a whole file. Refuses unless the model has read all of this version. */
@@ -58,7 +68,7 @@ export interface ActionContext extends ReadContext {
 }
 
 /** What a tool may do to work out its action. It spends the task's budget, and has no other effect. */
-export interface PrepareContext {
+export interface PrepareContext extends RequestFacts {
   signal: AbortSignal;
 }
 

@@ -1,6 +1,7 @@
 import { and, asc, count, eq, inArray, lt, min, sql } from "drizzle-orm";
 import { newId } from "../core/ids.ts";
 import { LIMITS } from "../core/limits.ts";
+import { originOf } from "../core/origin.ts";
 import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { OPEN_TASK_STATES } from "../core/states.ts";
@@ -101,7 +102,7 @@ function isPastLimit(team: TeamContext, newest: Task): boolean {
 
 export function createTask(team: TeamContext, request: TaskRequest): Task {
   // A schedule was approved, and the budget bounds its runs.
-  if (!request.scheduleId) requireQuota(team, request.requesterId);
+  if (originOf(request) !== "schedule") requireQuota(team, request.requesterId);
   return transaction(team, () => {
     const text = maskSecrets(request.text, team.secrets);
     const task = queries(team).add.get({

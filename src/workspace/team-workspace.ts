@@ -1,4 +1,5 @@
-import { bucketKey, perTeam } from "../runtime/context.ts";
+import type { Audience } from "../core/audience.ts";
+import { bucketKey, perTeam, type TeamContext } from "../runtime/context.ts";
 import { keepVersion, openVersionByMd5 } from "./history/versions.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -15,3 +16,10 @@ export const workspaceOf = perTeam(
       },
     }),
 );
+
+type Read = "read" | "list" | "search" | "current" | "get" | "manifest" | "paths";
+
+/** The one way to read the team's files. Every folder is open to every audience that may ask. */
+export function filesFor(team: TeamContext, _audience: Audience): Pick<Workspace, Read> {
+  return workspaceOf(team);
+}

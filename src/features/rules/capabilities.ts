@@ -22,13 +22,13 @@ declare module "../../agent/tool.ts" {
 }
 
 export const capabilities: Capabilities = {
-  read: (team, { origin }) => ({
+  read: (team, { request }) => ({
     rules: {
       preview(rule, section) {
         const known = checkRule(team, rule);
         if (known) throw new Refusal("conflict", `The team has this rule already, as rule ${known.number}.`);
         const before = renderRules(team);
-        const authorName = displayName(team, origin.requesterId);
+        const authorName = displayName(team, request.requesterId);
         return { before, after: `${before}${renderRule({ rule, section, authorName })}\n` };
       },
     },

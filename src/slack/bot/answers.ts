@@ -1,4 +1,5 @@
 import { answerJob, showWaitJob } from "../../agent/task-state.ts";
+import { originOf } from "../../core/origin.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
@@ -50,8 +51,8 @@ function starterOf(team: TeamContext, task: Task): TaskStarter | undefined {
 }
 
 /** An answer that is not under its question repeats it, for the person and for any follow-up. */
-function quoteOf({ text, replyThreadTs, scheduleId }: Task): string {
-  return replyThreadTs || scheduleId !== null ? "" : `> ${oneLine(text, 1000)}\n\n`;
+function quoteOf(task: Task): string {
+  return task.replyThreadTs || originOf(task) === "schedule" ? "" : `> ${oneLine(task.text, 1000)}\n\n`;
 }
 
 function footerOf(team: TeamContext, task: Task): Block {
@@ -134,7 +135,7 @@ async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt
   const place = replyPlaceOf(task);
   if (!place) return;
   // A scheduled run's failure is its owner's news, not the channel's.
-  const isSilent = task.isWithdrawn || (task.scheduleId !== null && task.state !== "done");
+  const isSilent = task.isWithdrawn || (originOf(task) === "schedule" && task.state !== "done");
   const messages =
     task.reply && !isSilent
       ? markdownMessages(`${quoteOf(task)}${task.reply}`, mayNotifyFor(task), [footerOf(team, task)])
@@ -200,7 +201,7 @@ async function showWait(team: TeamContext, taskId: string): Promise<void> {
     );
   }
   if (task.waitingFor === "retry" && (task.retryAt ?? 0) - Date.now() > QUIET_RETRY_MS) {
-    const what = task.scheduleId === null ? "The model" : "A service that it needs";
+    const what = originOf(task) !== "schedule" ? "The model" : "A service that it needs";
     sayOnce(team, task, place, "retry", `${what} is not answering. I will keep trying \`${task.id}\`.`);
   }
   if (hasStatus && task.waitingFor !== "retry") await showStatus(team, task, "suspended");
