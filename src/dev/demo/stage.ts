@@ -49,7 +49,7 @@ export interface Stage {
   waitFor<T>(what: string, find: () => T | Promise<T>): Promise<NonNullable<T>>;
   /** Oski's first finished message that fits, after this one in its thread. */
   replyTo(message: MessageRef, what: string, fits?: (reply: Message) => boolean): Promise<Message>;
-  /** Waits until no task is open and Oski's last word in the thread, which has no buttons, is whole. */
+  /** Waits until no task is open and Oski's last message without buttons in the thread is whole. */
   answerTo(message: MessageRef): Promise<Message>;
   /** Prints a message as it now stands, and returns it. */
   show<Ref extends MessageRef>(message: Ref): Ref;
@@ -107,8 +107,9 @@ export async function setStage(settings: Vars): Promise<Stage> {
       stage.waitFor(what, () => slack.repliesTo(message).find((reply) => isWhole(reply) && fits(reply))),
     answerTo: (message) =>
       stage.waitFor("Oski's answer", async () => {
-        const last = slack.repliesTo(message).at(-1);
-        const isAnswer = last && isWhole(last) && buttonsOf(last).length === 0;
+        // The receipt of an unattended action, with its buttons, can arrive after a quick answer.
+        const last = slack.repliesTo(message).findLast((reply) => buttonsOf(reply).length === 0);
+        const isAnswer = last && isWhole(last);
         return isAnswer && (await stage.oski.status()).queue.depth === 0 ? last : undefined;
       }),
     show(ref) {
