@@ -16,7 +16,7 @@ import { type Change, type History, type SavedFile, Store } from "./store.ts";
 
 export type { FileEntry } from "./catalog.ts";
 export type { Reading } from "./read.ts";
-export type { SearchHit, SearchResult } from "./search.ts";
+export type { SearchResult } from "./search.ts";
 
 // An upload is held in memory, so those past this size go one at a time. The others wait unread.
 const SMALL_UPLOAD_BYTES = 512 * 1024;

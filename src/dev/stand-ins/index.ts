@@ -8,12 +8,10 @@ export {
   httpError,
   inTurns,
   type Reply,
-  type Script,
   say,
   stopWith,
   verdict,
 } from "./model/script.ts";
 export { buttonsOf, notifiedBy, pingsOf, visibleText } from "./slack/reading.ts";
-export { METHOD_SCOPES } from "./slack/scopes.ts";
 export { type SlackStandIn, type SlackWorkspace, startSlack } from "./slack/slack.ts";
 export type { Message } from "./slack/workspace.ts";

@@ -16,7 +16,7 @@ const earliest = perTeam(({ db }) =>
     .prepare(),
 );
 
-/** The alarm asks at every turn. Each write here forgets the answer. */
+/** The alarm asks at every turn, and each asking would read a row for every schedule. A write forgets the answer. */
 const nextRunOf = perTeam((): { at?: number } => ({}));
 
 function changed(team: TeamContext): void {
