@@ -1,6 +1,7 @@
 import type OpenAI from "openai";
 import { newId } from "../core/ids.ts";
 import { callsIn, type Message, type Part, type Reply, type ToolCall, toolCall } from "./messages.ts";
+import { ThoughtFilter } from "./openai-thoughts.ts";
 import type { Usage } from "./prices.ts";
 
 /** Reasoning, in the fields that each server wrote it to and wants it back in. */
@@ -41,7 +42,6 @@ const STOPS: Record<string, Reply["stop"]> = {
   model_length: "context_limit",
   content_filter: "refused",
 };
-const [THINK, THINK_END] = ["<think>", "</think>"];
 
 function parseJson(json: string): unknown {
   try {
@@ -71,14 +71,22 @@ function toCall({ id, name, json }: OpenCall, usedIds: Set<string>): ToolCall {
   return toolCall(ownId, ownName, json.trim() ? (parseJson(json) ?? json) : {});
 }
 
+/** Some servers give every call the same index or none. Others repeat the name in each piece of one call. */
+function isAnotherCall(open: OpenCall, next: Omit<OpenCall, "index">): boolean {
+  if (!open.name) return false;
+  if (next.name !== open.name) return true;
+  const hasOtherId = next.id !== "" && next.id !== open.id;
+  if (hasOtherId && /^\s*(\{|$)/.test(next.json)) return true;
+  return (next.id === "" || next.json.trim() !== "") && parseJson(open.json) !== undefined;
+}
+
 /** Puts a reply together. The SDK's own helper throws on the ids, indexes and roles that other servers omit. */
 export class ReplyReader {
   usage: Usage | undefined;
   readonly #onText: ((text: string) => void) | undefined;
   readonly #calls: OpenCall[] = [];
   readonly #reasoning: NonNullable<Reasoning["ofMessage"]> = {};
-  /** The content so far, while it may still be a local model's thoughts. */
-  #opening: string | undefined = "";
+  readonly #thoughts = new ThoughtFilter();
   #text = "";
   #refusal = "";
   #finish: string | undefined;
@@ -93,7 +101,8 @@ export class ReplyReader {
     this.#finish = finish_reason || (message ? "stop" : this.#finish);
     const piece = delta ?? message ?? {};
     const { content, reasoning_details: details } = piece;
-    this.#addText(Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? ""));
+    const text = Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
+    this.#addText(this.#thoughts.pass(text));
     this.#refusal += piece.refusal ?? "";
     for (const field of ["reasoning_content", "reasoning"] as const)
       if (typeof piece[field] === "string")
@@ -102,18 +111,7 @@ export class ReplyReader {
     for (const call of piece.tool_calls ?? []) this.#addCall(call, delta === undefined);
   }
 
-  #addText(piece: string): void {
-    let text = piece;
-    if (this.#opening !== undefined) {
-      this.#opening = (this.#opening + piece).trimStart();
-      if (THINK.startsWith(this.#opening)) return;
-      const isThought = this.#opening.startsWith(THINK);
-      const end = isThought && piece.includes(">") ? this.#opening.indexOf(THINK_END) : -1;
-      if (isThought && end === -1) return;
-      text = isThought ? this.#opening.slice(end + THINK_END.length) : this.#opening;
-      this.#opening = undefined;
-    }
-    if (!this.#text) text = text.trimStart();
+  #addText(text: string): void {
     this.#text += text;
     if (text) this.#onText?.(text);
   }
@@ -136,12 +134,7 @@ export class ReplyReader {
     const given = named?.arguments ?? "";
     const json = typeof given === "string" ? given : JSON.stringify(given);
     let call = isWhole ? undefined : this.#calls.findLast((open) => open.index === index);
-    // Some servers give every call the same index or none, and others repeat the name in each piece of one call.
-    if (call?.name && named?.name) {
-      const followsWhole = json.trim() !== "" && parseJson(call.json) !== undefined;
-      if (followsWhole || named.name !== call.name || (id && id !== call.id)) call = undefined;
-    }
-    if (!call) {
+    if (!call || (named?.name && isAnotherCall(call, { id: id ?? "", name: named.name, json }))) {
       call = { index, id: "", name: "", json: "" };
       this.#calls.push(call);
     }
@@ -154,6 +147,7 @@ export class ReplyReader {
   /** Throws if the reply broke off: a stream that is cut or stopped just ends. */
   finish(server: string, earlier: Message[]): Reply {
     if (!this.#finish || this.#finish === "error") throw new Error("The reply broke off before its end.");
+    this.#addText(this.#thoughts.rest());
     const usedIds = new Set(
       earlier.flatMap((message) =>
         message.role === "model" ? callsIn(message.parts).map(({ id }) => id) : [],

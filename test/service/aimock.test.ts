@@ -2,9 +2,11 @@ import { LLMock } from "@copilotkit/aimock";
 import { expect, onTestFinished, test } from "vitest";
 import { startOski, until, visibleText } from "../support/index.ts";
 
-test("the main job runs against a model stand-in that others wrote", async () => {
+test.each([
+  ["anthropic", "/v1/messages", { input_tokens: 1000, output_tokens: 200 }],
+  ["openai", "/v1/chat/completions", { prompt_tokens: 1000, completion_tokens: 200 }],
+])("the main job runs on %s against a model stand-in that others wrote", async (provider, route, usage) => {
   const mock = new LLMock({ host: "127.0.0.1", port: 0, chunkSize: 7 });
-  const usage = { input_tokens: 1000, output_tokens: 200 };
   const call = (id, name, input) => ({ toolCalls: [{ id, name, arguments: JSON.stringify(input) }], usage });
   const opinion = { verdict: "supervised", score: 0.85, why: "It names a date.", role: "writer" };
   mock
@@ -18,7 +20,8 @@ test("the main job runs against a model stand-in that others wrote", async () =>
   await mock.start();
   onTestFinished(() => mock.stop());
   const { slack, api, idle } = await startOski({
-    settings: { ANTHROPIC_BASE_URL: mock.url },
+    provider,
+    settings: { [`${provider.toUpperCase()}_BASE_URL`]: mock.url },
     files: { "TODO.md": "- renew the domain" },
   });
 
@@ -37,7 +40,7 @@ test("the main job runs against a model stand-in that others wrote", async () =>
 
   const requests = mock.getRequests();
   expect(requests.map(({ path, response }) => `${path} ${response.status}`)).toEqual(
-    Array(4).fill("/v1/messages 200"),
+    Array(4).fill(`${route} 200`),
   );
   const results = requests.at(-1).body.messages.filter(({ role }) => role === "tool");
   expect(results.map(({ content }) => content)).toEqual([

@@ -2,7 +2,7 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { startRuntime, type Vars } from "../../src/dev/local/runtime.ts";
-import { startModel, startSlack } from "../../src/dev/stand-ins/index.ts";
+import { startModel, startOpenAi, startSlack } from "../../src/dev/stand-ins/index.ts";
 import type { Build } from "./build.ts";
 import { until } from "./waiting.ts";
 import type { StorageFault } from "./worker-faults.ts";
@@ -10,7 +10,20 @@ import type { StorageFault } from "./worker-faults.ts";
 export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef0123456789";
 export const SECRET_KEY = "test-secret-key-0123456789abcdef0123456789";
 
+/** The agent's cheap and strong model on each provider. The two pairs cost the same. */
+export const MODELS = {
+  anthropic: ["claude-haiku-5-5", "claude-sonnet-5-6"],
+  openai: ["gpt-6-luna", "gpt-6.1-sol"],
+};
+
+export function openAiSettings({ apiKey, baseUrl }: { apiKey?: string; baseUrl: string }): Vars {
+  const [OPENAI_MODEL_DEFAULT, OPENAI_MODEL_REASONING] = MODELS.openai;
+  return { OPENAI_API_KEY: apiKey, OPENAI_BASE_URL: baseUrl, OPENAI_MODEL_DEFAULT, OPENAI_MODEL_REASONING };
+}
+
 export interface OskiOptions {
+  /** Whose stand-in `model` is. */
+  provider?: keyof typeof MODELS;
   /** `undefined` unsets a setting. */
   settings?: Vars;
   files?: Record<string, string | Uint8Array>;
@@ -21,7 +34,7 @@ export interface OskiOptions {
 export type Oski = Awaited<ReturnType<typeof launchOski>>;
 
 /** Oski and its stand-ins, wired together. It needs no test runner, so a fault run can use it too. */
-export async function launchOski(build: Build, { settings, files = {}, clock }: OskiOptions = {}) {
+export async function launchOski(build: Build, { provider, settings, files = {}, clock }: OskiOptions = {}) {
   let offsetMs = clock ? Date.parse(clock) - Date.now() : 0;
   let jumpWhileDownMs = 0;
   let isDown = false;
@@ -42,10 +55,14 @@ export async function launchOski(build: Build, { settings, files = {}, clock }: 
 
   const stateDir = await mkdtemp(path.join(tmpdir(), "oski-state-"));
   await cp(build.stateTemplate, stateDir, { recursive: true });
-  const [slack, model] = await Promise.all([startSlack({ now }), startModel({ now })]);
+  const [slack, model] = await Promise.all([
+    startSlack({ now }),
+    provider === "openai" ? startOpenAi({ apiKey: "sk-stand-in" }) : startModel({ now }),
+  ]);
   const vars = {
-    ANTHROPIC_API_KEY: model.apiKey,
-    ANTHROPIC_BASE_URL: model.url,
+    ...("baseUrl" in model
+      ? openAiSettings(model)
+      : { ANTHROPIC_API_KEY: model.apiKey, ANTHROPIC_BASE_URL: model.url }),
     OSKI_SLACK_API_URL: slack.apiUrl,
     OSKI_SLACK_BOT_TOKEN: slack.botToken,
     OSKI_SLACK_SIGNING_SECRET: slack.signingSecret,

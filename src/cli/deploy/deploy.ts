@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Unstable_Config } from "wrangler";
 import { Refusal } from "../../core/refusal.ts";
-import { parseSettings } from "../../core/settings.ts";
+import { parseSettings, type Settings } from "../../core/settings.ts";
 import type { Vars } from "../../dev/local/runtime.ts";
 import { settingsIn } from "../../dev/local/settings.ts";
 import { slackAppLink } from "../../slack/api/manifest.ts";
@@ -19,12 +19,21 @@ export interface DeployOptions {
   ask?: Ask;
 }
 
-const NEEDED: SecretName[] = [
-  "OSKI_ADMIN_TOKEN",
-  "ANTHROPIC_API_KEY",
-  "OSKI_SLACK_SIGNING_SECRET",
-  "OSKI_SLACK_BOT_TOKEN",
-];
+/** The secret of the agent's provider, by the Worker's own rule. A server of one's own may need none. */
+function modelKeyOf(
+  settings: Settings,
+  present: Set<string>,
+): { name: SecretName; label: string; isNeeded: boolean } {
+  const isSet = (name: keyof Settings): boolean => present.has(name);
+  const byKeys = isSet("OPENAI_MODEL_DEFAULT") && !isSet("ANTHROPIC_API_KEY") ? "openai" : "anthropic";
+  return (settings.OSKI_MODEL_PROVIDER ?? byKeys) === "openai"
+    ? {
+        name: "OPENAI_API_KEY",
+        label: "API key of the OpenAI-compatible server",
+        isNeeded: !isSet("OPENAI_BASE_URL"),
+      }
+    : { name: "ANTHROPIC_API_KEY", label: "Anthropic API key", isNeeded: true };
+}
 
 /** Every step looks before it acts, so the same run installs, upgrades, and goes on after a failure. */
 export async function deploy({ config, isDryRun, env, ask }: DeployOptions): Promise<void> {
@@ -58,14 +67,17 @@ export async function deploy({ config, isDryRun, env, ask }: DeployOptions): Pro
 
   const hadSigningSecret = present.has("OSKI_SLACK_SIGNING_SECRET");
   const tokenFile = path.join(path.dirname(configPath), `.env.${new URL(url).hostname}`);
-  const secrets = takeSecrets(settingsIn(env), present);
+  const modelKey = modelKeyOf(settings, present);
+  // A shell often holds the other provider's key for other work, and storing it could change the provider.
+  const otherKey = modelKey.name === "OPENAI_API_KEY" ? "ANTHROPIC_API_KEY" : "OPENAI_API_KEY";
+  const secrets = takeSecrets({ ...settingsIn(env), [otherKey]: undefined }, present);
   if (!present.has("OSKI_SECRET_KEY")) secrets.OSKI_SECRET_KEY ??= makeSecret();
   // A CI job throws its files away, and with them the only copy of a token made there.
   if (!present.has("OSKI_ADMIN_TOKEN") && !env.CI)
     secrets.OSKI_ADMIN_TOKEN ??= saveAdminToken(tokenFile, url);
   await store(secrets);
   print(`Oski is running at ${url}`);
-  await askAndStore("ANTHROPIC_API_KEY", "Anthropic API key");
+  await askAndStore(modelKey.name, modelKey.label);
 
   if (!present.has("OSKI_SLACK_SIGNING_SECRET")) {
     print(
@@ -80,7 +92,12 @@ export async function deploy({ config, isDryRun, env, ask }: DeployOptions): Pro
   if (!hadSigningSecret && present.has("OSKI_SLACK_SIGNING_SECRET")) {
     print(`\nIn the Slack app's Event Subscriptions, press Retry beside ${url}/slack/events, and save.`);
   }
-  printNextSteps(present, tokenFile);
+  const modelKeys = modelKey.isNeeded ? [modelKey.name] : [];
+  const needed = ["OSKI_ADMIN_TOKEN", ...modelKeys, "OSKI_SLACK_SIGNING_SECRET", "OSKI_SLACK_BOT_TOKEN"];
+  printNextSteps(
+    needed.filter((name) => !present.has(name)),
+    tokenFile,
+  );
 }
 
 async function readProject(configPath: string): Promise<Unstable_Config> {
@@ -136,8 +153,7 @@ function findUrl(targets: string[]): string {
   );
 }
 
-function printNextSteps(present: Set<string>, tokenFile: string): void {
-  const missing = NEEDED.filter((name) => !present.has(name));
+function printNextSteps(missing: string[], tokenFile: string): void {
   if (missing.length > 0) {
     print(`\nStill missing: ${missing.join(", ")}.`, "yellow");
     print("Run oski deploy again, at a terminal or with them in the environment.");

@@ -20,6 +20,7 @@ const SHAPES = {
   OSKI_ADMIN_TOKEN: LONG,
   OSKI_SECRET_KEY: LONG,
   ANTHROPIC_API_KEY: PLAIN,
+  OPENAI_API_KEY: PLAIN,
   OSKI_SLACK_SIGNING_SECRET: { pattern: /^(?!xox|xapp)[!-~]+$/, expected: "the Signing Secret, not a token" },
   OSKI_SLACK_BOT_TOKEN: { pattern: /^xoxb-[!-~]+$/, expected: "a bot token, which starts with xoxb-" },
   OSKI_SLACK_CLIENT_ID: PLAIN,

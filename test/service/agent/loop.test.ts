@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test } from "vitest";
+import { MODELS } from "../../support/harness.ts";
 import {
   ADMIN_TOKEN,
   callTool,
@@ -17,8 +18,10 @@ import { auditOf, callThenReport, requestIn, runTask } from "../conversation.ts"
 
 const read = (file_path) => callTool("read_file", { file_path });
 
-describe("the loop", () => {
+describe.each(Object.entries(MODELS))("the loop on %s", (provider, [cheap, strong]) => {
+  const isAnthropic = provider === "anthropic";
   const oski = shareOski({
+    provider,
     settings: { OSKI_WORKSPACE_ROOTS: "notes" },
     files: {
       "notes/a.md": "alpha",
@@ -70,7 +73,8 @@ describe("the loop", () => {
 
   test("a tool input that is not an object does not poison later turns", async () => {
     oski.model.script = callThenReport("list_files", ["notes"]);
-    expect((await runTask(oski, "list")).state).toBe("done");
+    oski.model.refusals.length = 0;
+    expect((await runTask(oski, "list")).reply).toContain("not one valid JSON object");
     expect(oski.model.refusals).toEqual([]);
   });
 
@@ -79,10 +83,13 @@ describe("the loop", () => {
     const task = await runTask(oski, "keep going");
     const { requests } = oski.model;
     expect(requests.map(({ body }) => body.model)).toEqual([
-      ...Array(3).fill("claude-haiku-5-5"),
-      ...Array(7).fill("claude-sonnet-5-6"),
+      ...Array(3).fill(cheap),
+      ...Array(7).fill(strong),
     ]);
-    expect(requests.map(({ body }) => body.tool_choice?.type).slice(8)).toEqual([undefined, "none"]);
+    expect(requests.map(({ body }) => body.tool_choice?.type ?? body.tool_choice).slice(8)).toEqual([
+      undefined,
+      "none",
+    ]);
     expect(task.reply).toMatch(/^Step 10\.\n\nI used all 10 model calls/);
     expect(task.costUsd).toBeCloseTo(
       requests.reduce((sum, request) => sum + request.costUsd, 0),
@@ -92,9 +99,15 @@ describe("the loop", () => {
 
   test("later calls and later tasks read the cache", async () => {
     oski.model.script = inTurns(read("notes/a.md"), "Done.");
-    await runTask(oski, "one");
+    const first = await runTask(oski, "one ".repeat(1000));
     await runTask(oski, "two");
-    const reads = oski.model.requests.map((request) => request.usage.cache_read_input_tokens);
+    const reads = oski.model.requests.map(
+      (request) => request.usage.cache_read_input_tokens ?? request.usage.prompt_tokens_details.cached_tokens,
+    );
+    expect(reads[1]).toBeGreaterThan(1500);
+    expect(first.costUsd).toBeCloseTo(oski.model.requests[0].costUsd + oski.model.requests[1].costUsd, 8);
+    // OpenAI caches no prefix of under 1,024 tokens, which the shared one may be.
+    if (!isAnthropic) return;
     expect(reads[2]).toBeGreaterThan(500);
     expect(reads[3]).toBeGreaterThan(reads[2]);
   });
@@ -102,10 +115,14 @@ describe("the loop", () => {
   test.each([
     ["max_tokens", "failed", /^So far\n\n.*output limit of 8192/],
     ["refusal", "failed", /^So far\n\nThe model refused/],
-    ["model_context_window_exceeded", "failed", /^So far\n\n.*context window/],
     ["stop_sequence", "done", /^So far$/],
-    ["pause_turn", "done", /^So far, and the rest\.$/],
-    ["schema_enforcement_failed", "done", /^, and the rest\.$/],
+    ...(isAnthropic
+      ? [
+          ["model_context_window_exceeded", "failed", /^So far\n\n.*context window/],
+          ["pause_turn", "done", /^So far, and the rest\.$/],
+          ["schema_enforcement_failed", "done", /^, and the rest\.$/],
+        ]
+      : []),
   ])("%s", async (reason, state, reply) => {
     oski.model.script = () =>
       oski.model.requests.length === 1 ? stopWith(reason, "So far") : ", and the rest.";
@@ -154,6 +171,14 @@ describe("the loop", () => {
     expect(oski.model.requests).toHaveLength(1);
   });
 
+  test("a prompt that is too long is named as that", async () => {
+    const facts = oski.model.models.get(cheap);
+    oski.model.models.set(cheap, { ...facts, contextTokens: 100 });
+    const task = await runTask(oski, "hello");
+    oski.model.models.set(cheap, facts);
+    expect(task).toMatchObject({ costUsd: 0, reply: expect.stringContaining("outgrew the model's context") });
+  });
+
   test("a team's own manual replaces the built-in one for new tasks only", async () => {
     const { model, api } = oski;
     model.script = inTurns(async () => {
@@ -172,19 +197,22 @@ describe("the loop", () => {
     expect((await api("GET", "/instructions")).body).toContain("You are Oski");
   });
 
-  test("a manual put straight into the bucket counts after the cron trigger, and no task needs R2 for it", async () => {
-    oski.model.script = () => "Done.";
-    await oski.bucket.put("teams/home/instructions/base.md", "Be terse.");
-    await oski.cron();
-    await oski.restart();
-    await oski.failStorage("r2");
-    const task = await runTask(oski, "hello");
-    await oski.healStorage();
-    expect([task.state, oski.model.requests[0].system]).toEqual([
-      "done",
-      expect.stringMatching(/^Be terse\./),
-    ]);
-  });
+  test.runIf(isAnthropic)(
+    "a manual put straight into the bucket counts after the cron trigger, and no task needs R2 for it",
+    async () => {
+      oski.model.script = () => "Done.";
+      await oski.bucket.put("teams/home/instructions/base.md", "Be terse.");
+      await oski.cron();
+      await oski.restart();
+      await oski.failStorage("r2");
+      const task = await runTask(oski, "hello");
+      await oski.healStorage();
+      expect([task.state, oski.model.requests[0].system]).toEqual([
+        "done",
+        expect.stringMatching(/^Be terse\./),
+      ]);
+    },
+  );
 
   test("an outage that lasts ends the task after six tries", async () => {
     const { model, api, advanceClock } = oski;

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { httpError, startOpenAi, startOski, verdict } from "../../support/index.ts";
+import { runTask } from "../conversation.ts";
 import { newAgent } from "./agent.ts";
 
 const KEY = "stand-in-key";
@@ -19,12 +20,13 @@ test("anthropic comes first among the keys, and gets one small call without tool
   const { oski, openAi, agent, spentUsd } = await start(() => ({ OPENAI_API_KEY: KEY }));
   expect((await agent.submit()).score).toBe(0.95);
   expect(oski.model.requests).toMatchObject([{ isOneShot: true, body: { model: "claude-haiku-5-5" } }]);
-  expect(openAi.requests).toEqual([]);
   expect(await spentUsd()).toBeCloseTo(oski.model.billedUsd, 8);
+  expect((await runTask(oski, "hello")).reply).toBe("Done.");
+  expect(openAi.requests).toEqual([]);
 });
 
 test("openai comes next, is charged for, and is not asked twice after an error", async () => {
-  const { openAi, agent, spentUsd } = await start(
+  const { oski, openAi, agent, spentUsd } = await start(
     ({ url }) => ({ ...NO_ANTHROPIC, OPENAI_API_KEY: KEY, OPENAI_BASE_URL: url }),
     KEY,
   );
@@ -33,14 +35,16 @@ test("openai comes next, is charged for, and is not asked twice after an error",
   const spent = await spentUsd();
   expect(spent).toBeGreaterThan(0);
 
-  openAi.script = () => httpError(500);
+  // The key alone does not make it the agent's model.
+  expect((await runTask(oski, "hello")).reply).toContain("OPENAI_MODEL_DEFAULT is not set");
+  openAi.oneShot = () => httpError(500);
   expect(await agent.submit()).toMatchObject({ verdict: "escalate", rule: "no_opinion" });
   expect([openAi.requests.length, await spentUsd()]).toEqual([2, spent]);
 });
 
 test("ollama serves without keys, needs no budget, and may think aloud", async () => {
   const { openAi, agent, spentUsd } = await start(() => ({ ...NO_ANTHROPIC, OSKI_DAILY_USD_CAP: "0" }));
-  openAi.script = () => `<think>\nIt is {routine}.\n</think>\n\`\`\`json\n${verdict().text}\n\`\`\``;
+  openAi.oneShot = () => `<think>\nIt is {routine}.\n</think>\n\`\`\`json\n${verdict().text}\n\`\`\``;
   expect((await agent.submit()).score).toBe(0.95);
   expect([openAi.requests[0].body.model, await spentUsd()]).toEqual(["llama3.2", 0]);
 });
@@ -55,6 +59,7 @@ test("generic is chosen by name, and gets its own key and model", async () => {
     }),
     KEY,
   );
+  openAi.models.set("house-model", openAi.models.get("gpt-4o-mini"));
   expect((await agent.submit()).score).toBe(0.95);
   expect(openAi.requests).toMatchObject([{ apiKey: KEY, body: { model: "house-model", max_tokens: 1024 } }]);
   expect(oski.model.requests).toEqual([]);

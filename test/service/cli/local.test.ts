@@ -35,10 +35,10 @@ test(
       /supervisor is ollama.*console is at.*OSKI_ADMIN_TOKEN from .*secrets\.json/s,
     );
     const submit = async () => JSON.parse((await run("submit", "tidy", "Tidy", "--json")).stdout);
-    ollama.script = () => verdict({ why: "Judged by ollama." });
+    ollama.oneShot = () => verdict({ why: "Judged by ollama." });
     await submit();
     expect(ollama.requests).toHaveLength(1);
-    ollama.script = () => httpError(404);
+    ollama.oneShot = () => httpError(404);
     expect(await submit()).toMatchObject({ verdict: "escalate", why: expect.stringContaining("HTTP 404") });
     const doctor = await run("doctor");
     expect(doctor).toMatchObject({ code: 0, stdout: expect.stringContaining("scripted stand-in") });
@@ -71,6 +71,18 @@ test(
     expect(await oski.guard({ category: "tidy", action: "Tidy" }, () => "ran", { onPending })).toBe("ran");
   },
 );
+
+test("oski start runs the agent on a local server that needs no key", SLOW, async () => {
+  const ollama = await startOpenAi();
+  onTestFinished(ollama.stop);
+  ollama.script = () => "Hello from next door.";
+  const cwd = folderWith({ ".dev.vars": `OPENAI_BASE_URL=${ollama.url}\nOPENAI_MODEL_DEFAULT=qwen3\n` });
+  const { child, output } = spawnCli(["start", "--port=0", "--no-examples"], { cwd });
+  onTestFinished(() => void child.kill());
+  await until(() => output.stdout.includes("running at") || child.exitCode, { timeoutMs: 90_000 });
+  expect(output.stdout).toMatch(/^The supervisor is openai \(qwen3 at /);
+  expect((await spawnCli(["task", "Say hello"], { cwd }).ended).stdout).toContain("Hello from next door.");
+});
 
 test("a bad setting stops the start, by name", async () => {
   const options = { cwd: folderWith(), env: { OSKI_DAILY_USD_CAP: "two" } };

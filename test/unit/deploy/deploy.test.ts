@@ -81,6 +81,22 @@ test("a first run provisions, migrates before the upload, and shows no secret", 
   expect(project.output()).not.toContain("new_app");
 });
 
+test("a project that names an OpenAI model gets that key, and not Anthropic's from the shell", async () => {
+  const withVars = (vars) =>
+    CONFIG.replace(/^\[vars\]$/m, `[vars]\nOPENAI_MODEL_DEFAULT = "gpt-5-mini"\n${vars}`);
+  const project = makeProject({}, withVars(""));
+  await project.run({ env: KEYS });
+  expect(project.output()).toContain("Still missing: OPENAI_API_KEY.");
+  await project.run({ env: KEYS, ask: async () => "sk-typed" });
+  expect(project.account().secrets.OPENAI_API_KEY).toBe("sk-typed");
+  expect(project.account().secrets).not.toHaveProperty("ANTHROPIC_API_KEY");
+
+  const keyless = makeProject({}, withVars('OPENAI_BASE_URL = "https://models.example.com"'));
+  await keyless.run({ env: KEYS });
+  expect(keyless.output()).toContain("Oski is running");
+  expect(keyless.output()).not.toContain("Still missing");
+});
+
 test("at a terminal it logs in, gives the link before it asks for Slack's secrets, and asks again", async () => {
   const project = makeProject({ isLoggedIn: false });
   const [key, signingSecret, token] = Object.values(KEYS);

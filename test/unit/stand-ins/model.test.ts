@@ -160,10 +160,10 @@ test("answers a call without tools as the supervisor, and describes a model", as
 test("serves the openai package", async () => {
   const standIn = await startOpenAi({ apiKey: "key" });
   onTestFinished(standIn.stop);
-  standIn.script = (request) => verdict({ why: request.text });
+  standIn.oneShot = (request) => verdict({ why: request.text });
   const ask = (apiKey) =>
     new OpenAI({ apiKey, baseURL: standIn.baseUrl }).chat.completions.create({
-      model: "any",
+      model: "gpt-4o-mini",
       messages: [hello],
     });
   expect(JSON.parse((await ask("key")).choices[0].message.content).why).toBe("hello");

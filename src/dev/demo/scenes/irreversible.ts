@@ -9,8 +9,8 @@ const SQL = "DROP TABLE orders_2019";
 export const irreversible: Scene = {
   title: "An irreversible action always goes to an admin",
   async play({ slack, supervisor, oski, show, click, waitFor }) {
-    const usual = supervisor.script;
-    supervisor.script = () =>
+    const usual = supervisor.oneShot;
+    supervisor.oneShot = () =>
       verdict({ score: 0.99, why: "The table is unused and backed up.", role: "code" });
     const { key } = await oski.team.createKey("cleanup-agent");
     const agent = new OskiClient({ url: oski.url, key, agentId: "cleanup-agent" });
@@ -38,6 +38,6 @@ export const irreversible: Scene = {
     await waitFor("the card to show the decision", () => !hasButton("Approve")(card));
     show(card);
     narrate(`The agent's function never ran. It got a ${error.name}: ${error.message}`);
-    supervisor.script = usual;
+    supervisor.oneShot = usual;
   },
 };

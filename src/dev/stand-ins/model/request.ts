@@ -147,7 +147,7 @@ function checkOutputSchema(node: unknown): void {
   for (const inner of keywords.values()) checkOutputSchema(inner);
 }
 
-function parseJson(json: string): unknown {
+export function parseJson(json: string): unknown {
   // UTF-8 cannot carry a lone surrogate, so only an escape can, and most bodies need no walk.
   const reviver = /\\ud[89a-f]/i.test(json) ? rejectLoneSurrogates : undefined;
   try {

@@ -16,7 +16,7 @@ export interface Reply {
   thinking?: string | false;
   /** Bills at least this many, up to `max_tokens`, as if the model had thought at length. */
   outputTokens?: number;
-  httpError?: { status: number; retryAfterSeconds?: number; message?: string };
+  httpError?: { status: number; retryAfterSeconds?: number; message?: string; code?: string };
   /** How the reply breaks off after its text. */
   breaksWith?: "error" | "drop";
 }
@@ -42,7 +42,7 @@ export function stopWith(stopReason: StopReason, text?: string): Reply {
 
 export function httpError(
   status: number,
-  options: { retryAfterSeconds?: number; message?: string } = {},
+  options: { retryAfterSeconds?: number; message?: string; code?: string } = {},
 ): Reply {
   return { httpError: { status, ...options } };
 }
