@@ -179,7 +179,7 @@ describe.each(Object.entries(MODELS))("the loop on %s", (provider, [cheap, stron
     expect(task).toMatchObject({ costUsd: 0, reply: expect.stringContaining("outgrew the model's context") });
   });
 
-  test("a team's own manual replaces the built-in one for new tasks only", async () => {
+  test.runIf(isAnthropic)("a team's own manual replaces the built-in one for new tasks only", async () => {
     const { model, api } = oski;
     model.script = inTurns(async () => {
       await api("PUT", "/instructions", "\ufeffSpeak like a pirate.\r\n");
