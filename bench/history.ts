@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { AuditCheck } from "../src/features/settings/schemas.ts";
+import type { AuditCheck } from "../src/features/audit/operations.ts";
 import { apiCases } from "./history/api-cases.ts";
 import { pageCases } from "./history/page-cases.ts";
 import { slackCases } from "./history/slack-cases.ts";
@@ -40,7 +40,7 @@ export async function history(bench: Bench): Promise<Figure[]> {
   };
   const groups = {
     "console pages": await pageCases(Object.values(teams)),
-    "API requests": apiCases(),
+    "API requests": await apiCases(teams.empty),
     "Slack commands": slackCases(),
   };
   // Reads go first, while the empty team is still empty.

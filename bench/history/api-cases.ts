@@ -1,6 +1,4 @@
-import type { ConnectionView } from "../../src/agent/tool-schemas.ts";
-import { ROUTES } from "../../src/http/api/routes.ts";
-import { OTHER_ENDPOINTS } from "../../src/http/other-endpoints.ts";
+import type { ConnectionView } from "../../src/features/connections/schemas.ts";
 import { SUBMISSION, toolSource } from "../support/work.ts";
 import type { Case, Team } from "./team.ts";
 
@@ -108,9 +106,12 @@ function toCase(signature: string): Case {
   };
 }
 
-/** Every route of the product's own tables, by signature. */
-export function apiCases(): [string, Case][] {
-  const signatures = [...ROUTES, ...OTHER_ENDPOINTS].map(({ method, path }) => `${method} ${path}`);
+/** Every route of the OpenAPI document, by signature. */
+export async function apiCases({ rig }: Team): Promise<[string, Case][]> {
+  const { paths } = await rig.api<{ paths: Record<string, object> }>("GET /openapi.json");
+  const signatures = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace(/\{(\w+)\}/g, ":$1")}`),
+  );
   return [...FILTERS, ...signatures]
     .filter((signature) => !WHOLE_HISTORY.includes(signature))
     .map((signature) => [signature, toCase(signature)]);

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import type { TaskView } from "../../src/agent/schemas.ts";
-import type { ToolReview } from "../../src/agent/tool-schemas.ts";
 import type { ActionView } from "../../src/gate/schemas.ts";
 import type { Rig } from "./rig.ts";
 import { pollUntil } from "./timing.ts";
@@ -31,7 +30,7 @@ export async function runTask(rig: Rig, text: string): Promise<{ id: string; act
 
 /** Submits a generated `read` tool with this body, and approves it. It needs OSKI_ENABLE_CODEGEN. */
 export async function addTool(rig: Rig, name: string, body: string): Promise<void> {
-  const { actionId } = await rig.api<ToolReview>("POST /tools", { source: toolSource(name, body) });
+  const { actionId } = await rig.api<{ actionId: string }>("POST /tools", { source: toolSource(name, body) });
   await rig.api(`POST /actions/${actionId}/decision`, { decision: "approve" });
   await pollUntil("the tool's approval", async () => {
     const { state } = await rig.api<ActionView>(`GET /actions/${actionId}`);

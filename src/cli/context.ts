@@ -4,14 +4,13 @@ import { findLocal } from "../dev/local/state.ts";
 import { print } from "./output.ts";
 import { chooseTarget, type Target } from "./target.ts";
 
-export { route } from "../client/routes.ts";
 export { listing, note, print, printContent, quote, table } from "./output.ts";
 
 /** `--url` and `--json` belong to the program, so no command may declare them again. */
 export interface Context {
   /** The Oski to talk to, and its key. It throws if there is none. */
   target(): Target;
-  /** Its client. `request(method, route, { body, query })` reaches any route under /api/v1. */
+  /** Its client. `call("GET /tools/:name", { name })` reaches any route under /api/v1, typed. */
   connect(): OskiClient;
   isJson(): boolean;
   /** Prints the data with `--json`, and the text without. */

@@ -3,9 +3,8 @@ import { SECOND_MS } from "../core/time.ts";
 import { OskiError } from "./errors.ts";
 import { Files } from "./files.ts";
 import { type Guarded, type GuardedRun, type GuardOptions, guard } from "./guard.ts";
-import { route } from "./routes.ts";
 import { Team } from "./team.ts";
-import { type Connection, Transport } from "./transport.ts";
+import { type CallOptions, type Connection, Transport } from "./transport.ts";
 import type {
   ActionState,
   ActionView,
@@ -23,6 +22,8 @@ import type {
 const POLL_SECONDS = 50;
 /** A wait that begins between two polls does not end the second, so polls are short until one is seen. */
 const WATCH_SECONDS = 2;
+
+type Look<T> = (waitSeconds: number, options: CallOptions) => Promise<T>;
 
 export interface ClientOptions extends Connection {
   /** The name that people see on this client's actions. */
@@ -47,76 +48,68 @@ export class OskiClient extends Transport {
   /** Asks before acting. Act only when the state is `released`. */
   submit(submission: Submission): Promise<ActionView> {
     const { agentId = this.#agentId, idempotencyKey = crypto.randomUUID() } = submission;
-    const body = { ...submission, agentId, idempotencyKey };
-    return this.request("POST", "/actions", { body, isRepeatable: true });
+    return this.call("POST /actions", { ...submission, agentId, idempotencyKey }, { isRepeatable: true });
   }
 
   async getAction(actionId: string): Promise<ActionView> {
-    return this.request("GET", route`/actions/${actionId}`);
+    return this.call("GET /actions/:actionId", { actionId });
   }
 
   async listActions(filter: { state?: ActionState; role?: string } = {}): Promise<ActionView[]> {
-    const actions: ActionView[] = [];
-    let after: string | undefined;
-    do {
-      const page = await this.request<{ actions: ActionView[]; next: string | null }>("GET", "/actions", {
-        query: { ...filter, after },
-      });
-      actions.push(...page.actions);
-      after = page.next ?? undefined;
-    } while (after !== undefined);
-    return actions;
+    return (await this.pages("GET /actions", filter)).flatMap((page) => page.actions);
   }
 
   /** The action as soon as it is decided, or still `pending` when the time is up. */
   async waitForDecision(actionId: string, options: WaitOptions = {}): Promise<ActionView> {
-    return this.#poll<ActionView>(route`/actions/${actionId}`, options, ({ state }) => state !== "pending");
+    const look: Look<ActionView> = (wait, how) =>
+      this.call("GET /actions/:actionId", { actionId, wait }, how);
+    return this.#poll(look, options, ({ state }) => state !== "pending");
   }
 
   /** With `version`, it is refused if the action has been edited since. */
   approve(actionId: string, options: { reason?: string; version?: number } = {}): Promise<ActionView> {
-    return this.#act(actionId, "decision", { ...options, decision: "approve" });
+    return this.call("POST /actions/:actionId/decision", { ...options, actionId, decision: "approve" });
   }
 
   reject(actionId: string, reason?: string): Promise<ActionView> {
-    return this.#act(actionId, "decision", { decision: "reject", reason });
+    return this.call("POST /actions/:actionId/decision", { actionId, decision: "reject", reason });
   }
 
   cancelAction(actionId: string): Promise<ActionView> {
-    return this.#act(actionId, "cancel");
+    return this.call("POST /actions/:actionId/cancel", { actionId });
   }
 
   undo(actionId: string): Promise<ActionView> {
-    return this.#act(actionId, "undo");
+    return this.call("POST /actions/:actionId/undo", { actionId });
   }
 
   markWrong(actionId: string): Promise<ActionView> {
-    return this.#act(actionId, "wrong");
+    return this.call("POST /actions/:actionId/wrong", { actionId });
   }
 
   /** Safe to repeat: the same report returns the first answer. */
   async recordOutcome(actionId: string, outcome: Outcome): Promise<OutcomeView> {
-    return this.request("POST", route`/actions/${actionId}/outcome`, { body: outcome, isRepeatable: true });
+    return this.call("POST /actions/:actionId/outcome", { ...outcome, actionId }, { isRepeatable: true });
   }
 
   recover(actionId: string, error: string): Promise<RecoveryPlan> {
-    return this.#act(actionId, "recover", { error });
+    return this.call("POST /actions/:actionId/recover", { actionId, error });
   }
 
   route(description: string, candidates?: string[]): Promise<RoutingView> {
-    return this.request("POST", "/routing", { body: { description, candidates } });
+    return this.call("POST /routing", { description, candidates });
   }
 
   status(): Promise<StatusView> {
-    return this.request("GET", "/status");
+    return this.call("GET /status");
   }
 
   createTask(text: string, idempotencyKey: string = crypto.randomUUID()): Promise<TaskView> {
-    return this.request("POST", "/tasks", { body: { text, idempotencyKey }, isRepeatable: true });
+    return this.call("POST /tasks", { text, idempotencyKey }, { isRepeatable: true });
   }
 
   async getTask(id: string): Promise<TaskView> {
-    return this.request("GET", route`/tasks/${id}`);
+    return this.call("GET /tasks/:id", { id });
   }
 
   /** The task when it has ended, or as it stands when the time is up. `onWaiting` hears of each new wait. */
@@ -127,7 +120,8 @@ export class OskiClient extends Transport {
     const { onWaiting } = options;
     let lastWait: string | null = null;
     const pollSeconds = (): number => (onWaiting && lastWait === null ? WATCH_SECONDS : POLL_SECONDS);
-    return this.#poll<TaskView>(route`/tasks/${id}`, { ...options, pollSeconds }, async (task) => {
+    const look: Look<TaskView> = (wait, how) => this.call("GET /tasks/:id", { id, wait }, how);
+    return this.#poll(look, { ...options, pollSeconds }, async (task) => {
       const wait = task.state === "waiting" ? `${task.waitingFor} ${task.pendingActionIds}` : null;
       if (wait !== null && wait !== lastWait) await onWaiting?.(task);
       lastWait = wait;
@@ -136,15 +130,11 @@ export class OskiClient extends Transport {
   }
 
   async cancelTask(id: string): Promise<TaskView> {
-    return this.request("POST", route`/tasks/${id}/cancel`);
-  }
-
-  async #act<T>(actionId: string, verb: string, body?: object): Promise<T> {
-    return this.request("POST", route`/actions/${actionId}/${verb}`, { body });
+    return this.call("POST /tasks/:id/cancel", { id });
   }
 
   async #poll<T>(
-    path: string,
+    look: Look<T>,
     options: WaitOptions & { pollSeconds?: () => number },
     isFinal: (value: T) => boolean | Promise<boolean>,
   ): Promise<T> {
@@ -154,8 +144,8 @@ export class OskiClient extends Transport {
     const isPatient = timeoutSeconds > POLL_SECONDS;
     for (;;) {
       const leftSeconds = Math.max(0, Math.ceil(deadline - performance.now()) / SECOND_MS);
-      const query = { wait: Math.min(leftSeconds, pollSeconds?.() ?? POLL_SECONDS) };
-      const value = await this.request<T>("GET", path, { query, signal, isPatient });
+      const wait = Math.min(leftSeconds, pollSeconds?.() ?? POLL_SECONDS);
+      const value = await look(wait, { signal, isPatient });
       if ((await isFinal(value)) || performance.now() >= deadline) return value;
     }
   }

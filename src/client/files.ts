@@ -1,4 +1,3 @@
-import { fileRoute, route } from "./routes.ts";
 import type { Transport } from "./transport.ts";
 import type { FileEntry, KeptFile, SearchResult, SyncRecord } from "./types.ts";
 
@@ -12,7 +11,7 @@ export interface ChangeOptions {
   source?: string;
 }
 
-function queryOf({ expect, source }: ChangeOptions): Record<string, string | undefined> {
+function queryOf({ expect, source }: ChangeOptions): { expect?: string; source?: string } {
   return { expect: expect === null ? "none" : expect, source };
 }
 
@@ -24,8 +23,8 @@ export class Files {
     this.#http = http;
   }
 
-  list(): Promise<FileEntry[]> {
-    return this.#http.allPages("/files", "files");
+  async list(): Promise<FileEntry[]> {
+    return (await this.#http.pages("GET /files", {})).flatMap((page) => page.files);
   }
 
   /** `warning` says why the file's text cannot be read or searched. It is stored all the same. */
@@ -34,44 +33,47 @@ export class Files {
     content: string | Uint8Array,
     options: ChangeOptions = {},
   ): Promise<FileEntry & { warning?: string }> {
-    return this.#http.request("PUT", fileRoute(path), { raw: content, query: queryOf(options) });
+    return this.#http.call("PUT /files/:path", { path, raw: content, ...queryOf(options) });
   }
 
   async get(path: string): Promise<Uint8Array> {
-    return this.#http.send("GET", fileRoute(path), {}, (response) => response.bytes());
+    return this.#http.download("GET /files/:path", { path }, (response) => response.bytes());
   }
 
   async delete(path: string, options: ChangeOptions = {}): Promise<void> {
-    await this.#http.request("DELETE", fileRoute(path), { isRepeatable: true, query: queryOf(options) });
+    await this.#http.call("DELETE /files/:path", { path, ...queryOf(options) }, { isRepeatable: true });
   }
 
   /** What was replaced or deleted at a file or in a folder, newest first. `deleted` gives the last version of each file that is gone. */
-  history(path = "", { deleted }: { deleted?: boolean } = {}): Promise<KeptFile[]> {
-    return this.#http.allPages("/file-history", "versions", { path, only: deleted ? "deleted" : undefined });
+  async history(path = "", { deleted }: { deleted?: boolean } = {}): Promise<KeptFile[]> {
+    const pages = await this.#http.pages("GET /file-history", {
+      path,
+      only: deleted ? "deleted" : undefined,
+    });
+    return pages.flatMap((page) => page.versions);
   }
 
   async getVersion(id: number): Promise<Uint8Array> {
-    return this.#http.send("GET", route`/file-history/${id}`, {}, (response) => response.bytes());
+    return this.#http.download("GET /file-history/:id", { id }, (response) => response.bytes());
   }
 
   /** Puts a version back at its path. What that replaces joins the history. */
   async restore(id: number): Promise<FileEntry & { warning?: string }> {
-    return this.#http.request("POST", route`/file-history/${id}/restore`, { isRepeatable: true });
+    return this.#http.call("POST /file-history/:id/restore", { id }, { isRepeatable: true });
   }
 
   /** What each file in a folder held when it was last synced, and from where. */
-  syncRecords(folder = ""): Promise<SyncRecord[]> {
-    return this.#http.allPages("/sync-records", "records", { folder });
+  async syncRecords(folder = ""): Promise<SyncRecord[]> {
+    return (await this.#http.pages("GET /sync-records", { folder })).flatMap((page) => page.records);
   }
 
   /** What this key last uploaded to these paths before Oski recorded syncs. */
   async earlierUploads(paths: string[]): Promise<Omit<SyncRecord, "source">[]> {
     const found: Omit<SyncRecord, "source">[] = [];
     for (let at = 0; at < paths.length; at += RECORDS_A_REQUEST) {
-      const options = { body: { paths: paths.slice(at, at + RECORDS_A_REQUEST) }, isRepeatable: true };
+      const some = { paths: paths.slice(at, at + RECORDS_A_REQUEST) };
       found.push(
-        ...(await this.#http.request<{ files: typeof found }>("POST", "/sync-records/earlier", options))
-          .files,
+        ...(await this.#http.call("POST /sync-records/earlier", some, { isRepeatable: true })).files,
       );
     }
     return found;
@@ -81,16 +83,16 @@ export class Files {
   async saveSyncRecords(source: string, files: { path: string; md5: string | null }[]): Promise<void> {
     for (let at = 0; at < files.length; at += RECORDS_A_REQUEST) {
       const body = { source, files: files.slice(at, at + RECORDS_A_REQUEST) };
-      await this.#http.request("POST", "/sync-records", { body, isRepeatable: true });
+      await this.#http.call("POST /sync-records", body, { isRepeatable: true });
     }
   }
 
   /** `pattern` is a regular expression. */
   search(pattern: string, { glob, max }: { glob?: string; max?: number } = {}): Promise<SearchResult> {
-    return this.#http.request("GET", "/search", { query: { q: pattern, glob, max } });
+    return this.#http.call("GET /search", { q: pattern, glob, max });
   }
 
   async reindex(): Promise<void> {
-    await this.#http.request("POST", "/search/reindex", { isRepeatable: true });
+    await this.#http.call("POST /search/reindex", {}, { isRepeatable: true });
   }
 }

@@ -12,6 +12,8 @@ export type GuardedRun<T> = (approved: ActionView) => T | Promise<T>;
 export interface GuardOptions extends WaitOptions {
   /** Called once if a person has to decide. The action has the `approvalUrl`. */
   onPending?: (action: ActionView) => unknown;
+  /** Says that the function does what `approved.action` says. Without it, an edited action does not run. */
+  followsEdits?: boolean;
 }
 
 interface Gate {
@@ -41,11 +43,11 @@ export async function guard<T>(
 
   let result: T;
   try {
-    // A function that never sees the action would do what was submitted, not what was approved.
-    if (decided.version > 1 && run.length === 0) {
+    // Any other function would do what was submitted, not what was approved.
+    if (decided.version > 1 && options.followsEdits !== true) {
       throw new OskiError(
         "edited",
-        `Action ${decided.actionId} did not run. A person edited it, and guard's function has no parameter to take their version.`,
+        `Action ${decided.actionId} did not run. A person edited it, and guard runs their version only with \`followsEdits: true\`.`,
       );
     }
     result = await run(decided);

@@ -8,7 +8,7 @@ import {
 } from "../features/team-data/export-lines.ts";
 import { OskiError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
-import type { ImportReply, ImportResult } from "./types.ts";
+import type { ImportResult } from "./types.ts";
 
 const PIECE = { lines: 2000, characters: 4 * 2 ** 20 };
 
@@ -52,11 +52,7 @@ export async function sendImport(
   for await (const piece of inGroups(lines, PIECE)) {
     if (from + piece.lines.length > nextLine) {
       const raw = `${[startLine, ...piece.lines].join("\n")}\n`;
-      const reply = await http.request<ImportReply>("POST", "/import", {
-        query: { team, from, run },
-        raw,
-        isRepeatable: true,
-      });
+      const reply = await http.call("POST /import", { team, from, run, raw }, { isRepeatable: true });
       if (reply.done) return reply;
       nextLine = reply.nextLine;
     }

@@ -2,6 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/refusal.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import { OskiError } from "./errors.ts";
+import {
+  type InputOf,
+  type JsonRoute,
+  type OutputOf,
+  type PagedRoute,
+  type RawRoute,
+  toRequest,
+} from "./routes.ts";
 
 export interface Connection {
   /** Where Oski runs, such as https://oski.example.workers.dev. */
@@ -24,6 +32,14 @@ export interface RequestOptions {
   isPatient?: boolean;
   signal?: AbortSignal;
 }
+
+export type CallOptions = Pick<RequestOptions, "isRepeatable" | "isPatient" | "signal">;
+
+/** The input can be left out if it has no required field. */
+type CallArguments<Input> =
+  Record<never, never> extends Input
+    ? [input?: Input, options?: CallOptions]
+    : [input: Input, options?: CallOptions];
 
 const PATIENT_RETRIES = 60;
 const FIRST_PAUSE_MS = 200;
@@ -56,9 +72,27 @@ export class Transport {
     }
   }
 
-  /** Any JSON route. `T` is taken on trust, and an empty answer gives `undefined`. */
+  /** Any route that answers with JSON, such as `call("GET /tools/:name", { name })`. */
+  async call<Route extends JsonRoute>(
+    route: Route,
+    ...[input, options]: CallArguments<InputOf<Route>>
+  ): Promise<OutputOf<Route>> {
+    const [method, path, request] = toRequest(route, input);
+    return this.request(method, path, { ...options, ...request });
+  }
+
+  /** Any other route. `read` takes a successful response, and runs again if that breaks off and is retried. */
+  async download<Route extends RawRoute, T>(
+    route: Route,
+    input: InputOf<Route>,
+    read: (response: Response) => T | Promise<T>,
+  ): Promise<T> {
+    return this.#send(...toRequest(route, input), read);
+  }
+
+  /** A JSON route by its path. `T` is taken on trust, and an empty answer gives `undefined`. */
   request<T = unknown>(method: string, route: string, options: RequestOptions = {}): Promise<T> {
-    return this.send(method, route, options, async (response) => {
+    return this.#send(method, route, options, async (response) => {
       const text = await response.text();
       try {
         return text === "" ? undefined : JSON.parse(text);
@@ -68,26 +102,19 @@ export class Transport {
     });
   }
 
-  /** All of a listing whose pages hold their items under `name`. */
-  async allPages<Item>(route: string, name: string, query: RequestOptions["query"] = {}): Promise<Item[]> {
-    const items: Item[] = [];
+  /** Every page of a listing. */
+  async pages<Route extends PagedRoute>(route: Route, input: InputOf<Route>): Promise<OutputOf<Route>[]> {
+    const pages: OutputOf<Route>[] = [];
     let after: string | number | undefined;
     do {
-      const page = await this.request<Record<string, Item[]> & { next: string | number | null }>(
-        "GET",
-        route,
-        {
-          query: { ...query, after },
-        },
-      );
-      items.push(...(page[name] ?? []));
+      const page: OutputOf<Route> = await this.request(...toRequest(route, { ...input, after }));
+      pages.push(page);
       after = page.next ?? undefined;
     } while (after !== undefined);
-    return items;
+    return pages;
   }
 
-  /** Any route. `read` takes a successful response, and runs again if that breaks off and is retried. */
-  async send<T>(
+  async #send<T>(
     method: string,
     route: string,
     options: RequestOptions,

@@ -1,45 +1,49 @@
+// The only file here that knows the Worker's types. The package's build writes each export out as plain data.
 import type { z } from "zod";
-import type { KeyScope } from "../core/actor.ts";
-import type { outcomeInput, submitInput } from "../gate/schemas.ts";
-import type { keptFile, keptVersion } from "../workspace/history/schemas.ts";
-import type { syncRecord } from "../workspace/history/sync-schemas.ts";
-import type { fileEntry, searchView } from "../workspace/schemas.ts";
+import type { Declared } from "../http/api/index.ts";
+import type { ValueOf } from "../runtime/route.ts";
 
-export type { TaskView } from "../agent/schemas.ts";
 export type { KeyScope } from "../core/actor.ts";
 export type { ActionState } from "../core/states.ts";
-export type {
-  AuditCheck,
-  Preferences,
-  RuleView,
-  ScheduleView,
-  StatusView,
-  TrustView,
-} from "../features/settings/schemas.ts";
-export type { ImportReply, ImportResult } from "../features/team-data/schemas.ts";
-export type { ActionView, OutcomeView, RecoveryPlan, RoutingView } from "../gate/schemas.ts";
 export type { Level, Verdict } from "../gate/verdict.ts";
 
+type InputOf<Route extends Declared> = Route["body"] extends undefined
+  ? z.input<Route["input"]>
+  : Omit<z.input<Route["input"]>, "body"> & { raw: string | Uint8Array };
+
+/** Every route under /api/v1, as its declaration has it. `raw` is a body that is sent as it is. */
+export type Routes = {
+  [Route in Declared as Route["route"]]: { input: InputOf<Route>; output: ValueOf<Route["output"]> };
+};
+
+type Gives<Route extends keyof Routes> = Routes[Route]["output"];
+
+export type ActionView = Gives<"POST /actions">;
+export type AuditCheck = Gives<"GET /audit/verify">;
+export type FileEntry = Gives<"GET /files">["files"][number];
+export type ImportReply = Gives<"POST /import">;
+export type ImportResult = Extract<ImportReply, { done: true }>;
+export type KeptFile = Gives<"GET /file-history">["versions"][number];
+export type KeptVersion = Gives<"GET /instructions/history">["versions"][number];
+export type KeyView = Gives<"DELETE /keys/:id">;
+export type OutcomeView = Gives<"POST /actions/:actionId/outcome">;
+export type Preferences = Gives<"GET /settings">;
+export type RecoveryPlan = Gives<"POST /actions/:actionId/recover">;
+export type RoutingView = Gives<"POST /routing">;
+export type RuleView = Gives<"GET /rules">["rules"][number];
+export type ScheduleView = Gives<"GET /schedules">["schedules"][number];
+export type SearchResult = Gives<"GET /search">;
+export type StatusView = Gives<"GET /status">;
+export type SyncRecord = Gives<"GET /sync-records">["records"][number];
+export type TaskView = Gives<"POST /tasks">;
+export type TrustView = Gives<"GET /trust">["trust"][number];
+
 /** `agentId` defaults to the client's. */
-export type Submission = Omit<z.input<typeof submitInput>, "agentId"> & { agentId?: string };
-export type Outcome = Omit<z.input<typeof outcomeInput>, "actionId">;
+export type Submission = Omit<Routes["POST /actions"]["input"], "agentId"> & { agentId?: string };
+export type Outcome = Omit<Routes["POST /actions/:actionId/outcome"]["input"], "actionId">;
 
 export interface WaitOptions {
   /** After this long, things are returned as they stand. Without it, the wait has no end. */
   timeoutSeconds?: number;
   signal?: AbortSignal;
-}
-
-export type FileEntry = z.output<typeof fileEntry>;
-export type KeptVersion = z.output<typeof keptVersion>;
-export type KeptFile = z.output<typeof keptFile>;
-export type SyncRecord = z.output<typeof syncRecord>;
-export type SearchResult = z.output<typeof searchView>;
-
-export interface KeyView {
-  id: string;
-  name: string;
-  scope: KeyScope;
-  createdAt: string;
-  revokedAt: string | null;
 }

@@ -1,13 +1,14 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
+
 import type { FC } from "hono/jsx";
 import { type Field, toFields } from "../core/fields.ts";
 import { sha256 } from "../core/hash.ts";
-import type { OutputOf } from "../team/protocol.ts";
 import { Form, Press } from "./form.tsx";
+import type { PageData } from "./page.ts";
 import { Card, TextArea } from "./parts.tsx";
 import { Exact } from "./text.tsx";
 
-export type Approval = OutputOf<"approvalPage">;
+export type Approval = PageData<"approvalPage">;
 
 interface Props {
   approval: Approval;

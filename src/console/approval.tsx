@@ -7,7 +7,7 @@ import { ActionBadge } from "./action-list.tsx";
 import { type Approval, Choices, EditForm } from "./approval-forms.tsx";
 import { Gauge } from "./charts.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, numberOf, type PageContext, textOf } from "./page.ts";
+import { askForPage, definePage, numberOf, type PageContext, textOf } from "./page.ts";
 import { Byline, Card, Facts, Time } from "./parts.tsx";
 import { Diff, Fields, reveal } from "./text.tsx";
 
@@ -91,7 +91,7 @@ const shownIn = (c: PageContext, form: URLSearchParams): { actionId: string; ver
 
 export const approvalPage = definePage("/approvals/:id", {
   async show(c, feedback) {
-    const approval = await ask(c, "approvalPage", idOf(c));
+    const approval = await askForPage(c, "approvalPage", idOf(c));
     const { action, row, notes, diff, viewer, may } = approval;
     const { typed } = feedback;
     const isEditing = typed?.get("intent") === "edit" || (may.decide && c.req.query("edit") !== undefined);

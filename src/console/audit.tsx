@@ -2,18 +2,18 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import { Refusal } from "../core/refusal.ts";
-import { toAuditLine } from "../http/api/raw.ts";
+import { toAuditLine } from "../features/audit/routes.ts";
 import { type App, ask } from "../http/context.ts";
 import { toStream } from "../http/stream.ts";
 import type { OutputOf } from "../team/protocol.ts";
 import { Press } from "./form.tsx";
 import { requireSession } from "./guards.ts";
 import { Layout } from "./layout.tsx";
-import { cursorOf, definePage, linkTo, type PageContext } from "./page.ts";
+import { askForPage, cursorOf, definePage, linkTo, type PageContext, type PageData } from "./page.ts";
 import { Byline, Card, Empty, Input, List, More, Time } from "./parts.tsx";
 import { Exact } from "./text.tsx";
 
-type Audit = OutputOf<"auditPage">;
+type Audit = PageData<"auditPage">;
 
 const EXPORT_PATH = "/audit/export";
 
@@ -63,7 +63,7 @@ const Entry: FC<{ entry: Audit["entries"][number]; viewer: Audit["viewer"] }> = 
 export const auditPage = definePage("/audit", {
   async show(c, feedback) {
     const filter = filterOf(c);
-    const { viewer, entries, next } = await ask(c, "auditPage", { ...filter, from: cursorOf(c) });
+    const { viewer, entries, next } = await askForPage(c, "auditPage", { ...filter, from: cursorOf(c) });
     const lead =
       "Every verdict, decision, edit and grant, newest first. Long entries are whole in the export.";
     return (

@@ -6,7 +6,7 @@ import { ask } from "../http/context.ts";
 import type { OutputOf } from "../team/protocol.ts";
 import { Form } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, linkTo, textOf } from "./page.ts";
+import { askForPage, definePage, linkTo, textOf } from "./page.ts";
 import { Card, Empty, Input, Item, List, More, Time } from "./parts.tsx";
 
 export const UPLOAD_PATH = "/files";
@@ -45,9 +45,9 @@ export const filesPage = definePage("/files", {
   async show(c, feedback) {
     const { q: query, after } = c.req.query();
     const [{ viewer, files, next, truncated, roots }, found] = await Promise.all([
-      ask(c, "filesPage", { after }),
+      askForPage(c, "filesPage", { after }),
       query &&
-        ask(c, "search", { query }).catch((error) =>
+        ask(c, "search", { q: query }).catch((error) =>
           error instanceof Refusal ? error : Promise.reject(error),
         ),
     ]);

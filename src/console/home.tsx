@@ -7,7 +7,7 @@ import { ask } from "../http/context.ts";
 import { ActionItem } from "./action-list.tsx";
 import { Form } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, textOf } from "./page.ts";
+import { askForPage, definePage, textOf } from "./page.ts";
 import { Card, Empty, List, Stat, TextArea } from "./parts.tsx";
 import { SpendStat } from "./spend-stat.tsx";
 import { TaskItem } from "./tasks.tsx";
@@ -19,11 +19,8 @@ function formatDuration(ms: number): string {
 
 export const homePage = definePage("/", {
   async show(c, feedback) {
-    const { viewer, pending, waiting, hasMorePending, tasks, budget, depth, health, isPaused } = await ask(
-      c,
-      "homePage",
-      {},
-    );
+    const { viewer, pending, waiting, hasMorePending, tasks, budget, depth, health, isPaused } =
+      await askForPage(c, "homePage", {});
     const { sample, failed, medianMs, slowMs } = health;
     return (
       <Layout viewer={viewer} section="/" feedback={feedback}>

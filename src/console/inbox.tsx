@@ -1,9 +1,8 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { describeWaiting } from "../gate/describe-waiting.ts";
-import { ask } from "../http/context.ts";
 import { ActionItem } from "./action-list.tsx";
 import { Layout } from "./layout.tsx";
-import { cursorOf, definePage, linkTo } from "./page.ts";
+import { askForPage, cursorOf, definePage, linkTo } from "./page.ts";
 import { Card, Empty, List, More } from "./parts.tsx";
 
 const VIEWS = [
@@ -23,7 +22,7 @@ const VIEWS = [
 export const inboxPage = definePage("/approvals", {
   async show(c, feedback) {
     const { view, empty } = VIEWS.find((known) => known.view === c.req.query("view")) ?? VIEWS[0];
-    const { viewer, rows, next, counts } = await ask(c, "inboxPage", { view, from: cursorOf(c) });
+    const { viewer, rows, next, counts } = await askForPage(c, "inboxPage", { view, from: cursorOf(c) });
     return (
       <Layout viewer={viewer} section="/approvals" feedback={feedback}>
         <nav class="row" aria-label="Which actions">

@@ -6,7 +6,7 @@ import { createKeyInput } from "../features/keys/schemas.ts";
 import { ask } from "../http/context.ts";
 import { Form, Press } from "./form.tsx";
 import { BarePage, Layout } from "./layout.tsx";
-import { definePage, type PageContext, render, textOf } from "./page.ts";
+import { askForPage, definePage, type PageContext, render, textOf } from "./page.ts";
 import { Badge, Card, Empty, Input, Item, List, Time } from "./parts.tsx";
 import { Exact } from "./text.tsx";
 
@@ -37,7 +37,7 @@ function showNewKey(key: string, workspace: string): Child {
 
 export const keysPage = definePage("/keys", {
   async show(c, feedback) {
-    const { viewer, keys } = await ask(c, "keysPage", {});
+    const { viewer, keys } = await askForPage(c, "listKeys", {});
     const { typed } = feedback;
     const items = keys.map(({ id, name, scope, createdAt, revokedAt }) => (
       <Item title={name} parts={[scope, id, <Time at={createdAt} viewer={viewer} />]}>

@@ -7,7 +7,9 @@ import { writeLog } from "../core/log.ts";
 import { inPlainWords } from "../core/plain-words.ts";
 import { messageOf, REFUSAL_STATUS, Refusal } from "../core/refusal.ts";
 import { secretsIn } from "../core/settings.ts";
-import type { App, Caller } from "../http/context.ts";
+import { type App, ask, type Caller } from "../http/context.ts";
+import type { InputOf, OperationName, OutputOf } from "../team/protocol.ts";
+import type { Viewer } from "./data/page.ts";
 import { requireSession } from "./guards.ts";
 import { type Notice, redirectWith, takeNotice } from "./notice.ts";
 import { type SentForm, type Upload, withForm } from "./read-form.ts";
@@ -35,6 +37,20 @@ interface Page {
   show(c: PageContext, feedback: Feedback): Promise<Child>;
   /** By the `intent` that a form sends. Each operation that one asks for runs once, however often it is sent. */
   forms?: Record<string, Submit>;
+}
+
+export type PageData<Name extends OperationName> = OutputOf<Name> & { viewer: Viewer };
+
+/** Any operation's output, with what every page needs to know of whoever reads it. */
+export function askForPage<Name extends OperationName>(
+  c: PageContext,
+  name: Name,
+  input: InputOf<Name>,
+): Promise<PageData<Name>> {
+  const { caller } = c.var;
+  return ask(c, name, input, { ...caller, visit: { ...caller.visit, isPage: true } }) as Promise<
+    PageData<Name>
+  >;
 }
 
 /** A field of free text, with the line ends that the person typed. */
@@ -98,7 +114,7 @@ async function handleForm(
     // The key covers the entries, so that going back to send something else is no repeat. It cannot cover a
     // file that has not been read, and to store the same bytes again changes nothing.
     const formKey = upload ? undefined : sha256(String(typed));
-    c.set("caller", { ...caller, visit: { ...caller.visit, formKey } });
+    c.set("caller", { ...caller, visit: { ...caller.visit, formKey, version: textOf(typed, "version") } });
     const answer = await submit(c, typed, upload);
     if (answer instanceof Response) return answer;
     const { pathname, search } = new URL(c.req.url);

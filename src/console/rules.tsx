@@ -3,14 +3,14 @@ import { oneLine } from "../core/text.ts";
 import { ask } from "../http/context.ts";
 import { Form, Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, numberOf, textOf } from "./page.ts";
+import { askForPage, definePage, numberOf, textOf } from "./page.ts";
 import { Card, Empty, Input, Item, List, Time } from "./parts.tsx";
 import { withRemovedRow } from "./removed-row.tsx";
 import { Exact, reveal } from "./text.tsx";
 
 export const rulesPage = definePage("/rules", {
   async show(c, feedback) {
-    const { viewer, rules, manual } = await ask(c, "rulesPage", {});
+    const { viewer, rules, manual } = await askForPage(c, "rulesPage", {});
     const items = rules.map(({ number, rule, section, authorName, createdAt, mayForget }) => (
       <Item
         title={reveal(rule)}

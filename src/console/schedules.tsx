@@ -3,7 +3,7 @@ import { oneLine, plural } from "../core/text.ts";
 import { ask } from "../http/context.ts";
 import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, numberOf, textOf } from "./page.ts";
+import { askForPage, definePage, numberOf, textOf } from "./page.ts";
 import { Card, Empty, Item, List, Time } from "./parts.tsx";
 import { withRemovedRow } from "./removed-row.tsx";
 
@@ -11,7 +11,7 @@ const NAME_LENGTH = 120;
 
 export const schedulesPage = definePage("/schedules", {
   async show(c, feedback) {
-    const { viewer, schedules } = await ask(c, "schedulesPage", {});
+    const { viewer, schedules } = await askForPage(c, "schedulesPage", {});
     const items = schedules.map(({ number, text, when, owner, nextRunAt, isHeld, failures, mayRemove }) => {
       const next = nextRunAt ? (
         <>

@@ -4,7 +4,7 @@ import { splitPeople } from "../features/settings/typed-values.ts";
 import { ask } from "../http/context.ts";
 import { Form } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage } from "./page.ts";
+import { askForPage, definePage } from "./page.ts";
 import { Input } from "./parts.tsx";
 
 const FIELDS: [name: keyof Preferences, label: string, hint: string][] = [
@@ -50,7 +50,7 @@ function readChange(form: URLSearchParams): PreferencesChange {
 
 export const settingsPage = definePage("/settings", {
   async show(c, feedback) {
-    const { viewer, applied, own } = await ask(c, "settingsPage", {});
+    const { viewer, applied, own } = await askForPage(c, "settingsPage", {});
     const form = feedback.typed;
     return (
       <Layout

@@ -1,10 +1,9 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
-import { ask } from "../http/context.ts";
 import { formatSpend, type Spend, totalUsd } from "../model/spend-view.ts";
 import { SpendChart } from "./charts.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage } from "./page.ts";
+import { askForPage, definePage } from "./page.ts";
 import { Card, Empty } from "./parts.tsx";
 import { SpendStat } from "./spend-stat.tsx";
 
@@ -32,7 +31,7 @@ const Totals: FC<{ of: string; rows: { name: string; spend: Spend }[] }> = ({ of
 
 export const spendPage = definePage("/spend", {
   async show(c, feedback) {
-    const { viewer, budget, days, models, payers, total } = await ask(c, "spendPage", {});
+    const { viewer, budget, days, models, payers, total } = await askForPage(c, "spendPage", {});
     const lead = `Every model call, the supervisor's included. An estimate is the most that a stopped or lost call can have cost, and the cap counts it. A day ends at midnight, ${viewer.timezone}.`;
     return (
       <Layout viewer={viewer} section="/spend" feedback={feedback} lead={lead}>

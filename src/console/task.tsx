@@ -9,7 +9,7 @@ import { ActionItem } from "./action-list.tsx";
 import type { Turn } from "./data/tasks.ts";
 import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage } from "./page.ts";
+import { askForPage, definePage } from "./page.ts";
 import { Byline, Card, Item, List, Time } from "./parts.tsx";
 import { TaskBadge } from "./tasks.tsx";
 import { Fields } from "./text.tsx";
@@ -50,7 +50,7 @@ function describeUsage({ usage, spend, isUnderWay }: ModelCallRow): string[] {
 
 export const taskPage = definePage("/tasks/:id", {
   async show(c, feedback) {
-    const { viewer, row, text, reply, turns, calls, actions } = await ask(c, "taskPage", {
+    const { viewer, row, text, reply, turns, calls, actions } = await askForPage(c, "taskPage", {
       id: c.req.param("id") ?? "",
     });
     const isAtWork = row.state === "queued" || row.state === "running" || row.waitingFor === "retry";

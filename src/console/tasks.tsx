@@ -1,12 +1,11 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
 import type { TaskState } from "../core/states.ts";
-import { ask } from "../http/context.ts";
 import { formatSpend } from "../model/spend-view.ts";
 import type { Viewer } from "./data/page.ts";
 import type { TaskRow } from "./data/tasks.ts";
 import { Layout } from "./layout.tsx";
-import { cursorOf, definePage, linkTo } from "./page.ts";
+import { askForPage, cursorOf, definePage, linkTo } from "./page.ts";
 import { Badge, Card, Empty, Item, List, More, Time, type Tone } from "./parts.tsx";
 
 const LOOKS: Record<TaskState, [Tone, string]> = {
@@ -35,7 +34,7 @@ export const TaskItem: FC<{ row: TaskRow; viewer: Viewer }> = ({ row, viewer }) 
 
 export const tasksPage = definePage("/tasks", {
   async show(c, feedback) {
-    const { viewer, rows, next } = await ask(c, "tasksPage", { from: cursorOf(c) });
+    const { viewer, rows, next } = await askForPage(c, "tasksPage", { from: cursorOf(c) });
     const lead = viewer.isAdmin
       ? "The tasks from conversations that you can read, newest first."
       : "What you have asked Oski, newest first.";

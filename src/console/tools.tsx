@@ -5,7 +5,7 @@ import { oneLine } from "../core/text.ts";
 import { ask } from "../http/context.ts";
 import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, numberOf, type PageContext, textOf } from "./page.ts";
+import { askForPage, definePage, numberOf, type PageContext } from "./page.ts";
 import { Badge, Byline, Card, Facts, Item, List, Time } from "./parts.tsx";
 import { Exact, reveal } from "./text.tsx";
 
@@ -28,7 +28,7 @@ const ToolBadge: FC<{ tool: ToolView }> = ({ tool: { state, level, scope } }) =>
 
 export const toolsPage = definePage("/tools", {
   async show(c, feedback) {
-    const { viewer, tools } = await ask(c, "toolsPage", {});
+    const { viewer, tools } = await askForPage(c, "listTools", {});
     return (
       <Layout
         viewer={viewer}
@@ -64,7 +64,7 @@ const nameOf = (c: PageContext): { name: string } => ({ name: c.req.param("name"
 
 export const toolPage = definePage("/tools/:name", {
   async show(c, feedback) {
-    const { viewer, ...tool } = await ask(c, "toolPage", nameOf(c));
+    const { viewer, ...tool } = await askForPage(c, "getTool", nameOf(c));
     const mayManage = viewer.isAdmin && tool.source === "generated";
     const current = String(tool.version);
     const versions = tool.versions.map(({ version, actionId, approvedAt }) => (
@@ -126,17 +126,14 @@ export const toolPage = definePage("/tools/:name", {
       await ask(c, "disableTool", nameOf(c));
       return { done: "You disabled the tool." };
     },
-    async enable(c, form) {
-      const { version } = await ask(c, "enableShownTool", {
-        version: textOf(form, "version"),
-        input: nameOf(c),
-      });
+    async enable(c) {
+      const { version } = await ask(c, "enableTool", nameOf(c));
       return { done: `You enabled version ${version}.` };
     },
     async use(c, form) {
-      const { version, state } = await ask(c, "rollBackShownTool", {
-        version: textOf(form, "version"),
-        input: { ...nameOf(c), version: numberOf(form, "to") },
+      const { version, state } = await ask(c, "rollBackTool", {
+        ...nameOf(c),
+        version: numberOf(form, "to"),
       });
       return {
         done: `You chose version ${version}${state === "live" ? "" : ", and the tool stayed disabled"}.`,

@@ -3,17 +3,16 @@ import type { FC } from "hono/jsx";
 import { OSKI } from "../core/actor.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { validate } from "../core/validate.ts";
-import { floorInput, versionOfTrust } from "../features/settings/schemas.ts";
+import { floorInput, versionOfTrust } from "../gate/trust/schemas.ts";
 import { LEVELS } from "../gate/verdict.ts";
 import { ask } from "../http/context.ts";
-import type { OutputOf } from "../team/protocol.ts";
 import { TrustChart } from "./charts.tsx";
 import { Form, Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
-import { definePage, linkTo, textOf } from "./page.ts";
+import { askForPage, definePage, linkTo, type PageData, textOf } from "./page.ts";
 import { Badge, Byline, Card, Empty, More } from "./parts.tsx";
 
-type Trust = OutputOf<"trustPage">;
+type Trust = PageData<"trustPage">;
 type Category = Trust["categories"][number];
 
 /** Encoded, since a form would change a line end in a category's name. */
@@ -86,7 +85,7 @@ const CategoryCard: FC<{ record: Category; page: Trust }> = ({ record, page: { t
 
 export const trustPage = definePage("/trust", {
   async show(c, feedback) {
-    const page = await ask(c, "trustPage", {
+    const page = await askForPage(c, "trustPage", {
       caller: c.req.query("caller"),
       category: c.req.query("category"),
     });
@@ -125,7 +124,7 @@ export const trustPage = definePage("/trust", {
   },
   forms: {
     async grant(c, form) {
-      await ask(c, "grantShown", { version: textOf(form, "version"), input: keyIn(form) });
+      await ask(c, "grant", keyIn(form));
       return { done: `You granted ${nameIn(form)}.` };
     },
     async revoke(c, form) {
@@ -134,15 +133,15 @@ export const trustPage = definePage("/trust", {
     },
     async floor(c, form) {
       const floor = validate(floorInput, { ...keyIn(form), level: form.get("level") });
-      await ask(c, "setShownFloor", { version: textOf(form, "version"), input: floor });
+      await ask(c, "setFloor", floor);
       return { done: `You set the floor of ${nameIn(form)} to ${floor.level}.` };
     },
     async pause(c) {
       await ask(c, "pause", {});
       return { done: "You paused unattended actions." };
     },
-    async resume(c, form) {
-      await ask(c, "resumeShown", { version: textOf(form, "version"), input: {} });
+    async resume(c) {
+      await ask(c, "resume", {});
       return { done: "You ended the pause." };
     },
   },

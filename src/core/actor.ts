@@ -15,7 +15,7 @@ export interface PersonActor {
   name: string;
   isAdmin: boolean;
   isApprover: boolean;
-  /** With OSKI_ALLOW_GUESTS a guest may ask for tasks, and do nothing else. */
+  /** With OSKI_ALLOW_GUESTS a guest may ask for tasks and stop their own, and do nothing else. */
   isGuest: boolean;
   /** Set for a request that can only stop something, and so needs no answer from Slack. */
   saysNo?: boolean;
@@ -36,7 +36,7 @@ export const OSKI = "oski";
 export const OPERATOR: KeyActor = { kind: "key", id: "operator", name: "operator", scope: "admin" };
 
 /** The least that an operation asks of its actor. Admins may do everything. */
-export type Access = "admin" | "member" | "agent" | "files";
+export type Access = "admin" | "member" | "guest" | "agent" | "files";
 
 export function isAdmin(actor: Actor): boolean {
   return actor.kind === "key" ? actor.scope === "admin" : actor.isAdmin;
@@ -49,7 +49,7 @@ export function isAgent(actor: Actor): boolean {
 export function hasAccess(actor: Actor, access: Access): boolean {
   if (isAdmin(actor)) return true;
   if (actor.kind === "key") return actor.scope === access;
-  return !actor.isGuest && (access === "member" || access === "agent");
+  return access === "guest" || (!actor.isGuest && (access === "member" || access === "agent"));
 }
 
 export function mayDecide(actor: Actor, verdict: string): boolean {

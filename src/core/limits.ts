@@ -19,3 +19,6 @@ export const LIMITS = {
   approvalWaitMs: 7 * DAY_MS,
   supervisorTimeoutMs: 10 * SECOND_MS,
 } as const;
+
+/** The longest that one request may wait for a person or a task. */
+export const MAX_WAIT_SECONDS = 600;

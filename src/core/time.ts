@@ -59,3 +59,8 @@ export function isTimeZone(name: string): boolean {
 export function backoffMs(failures: number): number {
   return Math.min(SECOND_MS * 2 ** (failures - 1), 5 * MINUTE_MS);
 }
+
+/** Rates are counted by the clock's minute. */
+export function minuteOf(now: number): number {
+  return Math.floor(now / MINUTE_MS);
+}

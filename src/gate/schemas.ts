@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_WAIT_SECONDS } from "../core/limits.ts";
 import { ACTION_STATES } from "../core/states.ts";
 import { LEVELS, normalizeCategory, VERDICT_REASONS, VERDICTS, type VerdictReason } from "./verdict.ts";
 
@@ -16,16 +17,15 @@ export const DEFAULT_ROLES = [
   "project-manager",
 ];
 
-export const MAX_WAIT_SECONDS = 600;
-
-const longText = z.string().max(100_000);
+export const longText = z.string().max(100_000);
 const note = z.string().max(4_000);
-const name = z.string().trim().min(1).max(200);
+export const name = z.string().trim().min(1).max(200);
 const share = z.number().min(0).max(1);
 const actionId = z.string().min(1).describe("The id that the submission returned");
 const level = z.enum(LEVELS);
 const rules = Object.keys(VERDICT_REASONS) as VerdictReason[];
 
+export const waitSeconds = z.number().min(0).max(MAX_WAIT_SECONDS);
 export const categorySchema = name.overwrite(normalizeCategory);
 
 export const submitInput = z.strictObject({
@@ -82,31 +82,11 @@ export const actionView = z.object({
   expiresAt: z.iso.datetime(),
 });
 
-export const getActionInput = z.strictObject({
-  actionId,
-  timeoutSeconds: z.number().min(0).max(MAX_WAIT_SECONDS).default(0),
-});
-
-export const listActionsInput = z.strictObject({
-  state: z.enum(ACTION_STATES).optional(),
-  role: z.string().optional(),
-  after: z.string().optional().describe("The `next` of the previous page"),
-  limit: z.number().int().min(1).max(1000).optional().describe("500 for pending and released, else 50"),
-});
-
-export const actionList = z.object({ actions: z.array(actionView), next: z.string().nullable() });
-
 export const decisionInput = z.strictObject({
   actionId,
   decision: z.enum(["approve", "reject"]),
   reason: note.optional(),
   version: z.number().int().optional().describe("The version that you saw; a newer one is a conflict"),
-});
-
-export const editInput = z.strictObject({
-  actionId,
-  version: z.number().int(),
-  input: z.record(z.string(), z.unknown()),
 });
 
 export const actionIdInput = z.strictObject({ actionId });
@@ -125,18 +105,6 @@ export const outcomeView = z.object({
   trustScoreBefore: z.number(),
   trustScoreAfter: z.number(),
   category: z.string(),
-});
-
-export const recoverInput = z.strictObject({ actionId, error: longText.min(1).describe("What went wrong") });
-
-export const routingInput = z.strictObject({
-  description: longText.min(1).describe("The work to be done"),
-  candidates: z
-    .array(name)
-    .min(1)
-    .max(100)
-    .optional()
-    .describe("The roles to choose from; the team's if left out"),
 });
 
 export const routingView = z.object({ role: z.string(), confidence: z.number(), why: z.string() });

@@ -6,7 +6,7 @@ import { isSameSecret, sha256 } from "../core/hash.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import { apiKeys } from "../features/keys/d1-tables.ts";
-import { KEY_SHAPE, secondsToNextMinute, TOO_MANY_REQUESTS } from "../features/keys/key.ts";
+import { KEY_SHAPE } from "../features/keys/key.ts";
 import { openD1 } from "../runtime/d1.ts";
 import type { App, Caller } from "./context.ts";
 
@@ -47,5 +47,6 @@ export const requireBearer = createMiddleware<App>(async (c, next) => {
   c.set("caller", caller);
   await next();
   if (c.res.status === 401) knownKeys.delete(sha256(token));
-  if (c.error?.message === TOO_MANY_REQUESTS) c.header("retry-after", `${secondsToNextMinute(Date.now())}`);
+  const retryAfterSeconds = c.error instanceof Refusal && c.error.retryAfterSeconds;
+  if (retryAfterSeconds) c.header("retry-after", String(retryAfterSeconds));
 });

@@ -38,7 +38,7 @@ export async function askUnchecked(
     originOf(c),
     caller.visit,
   );
-  if (!outcome.ok) throw new Refusal(outcome.code, outcome.message);
+  if (!outcome.ok) throw new Refusal(outcome.code, outcome.message, outcome);
   return outcome.value;
 }
 

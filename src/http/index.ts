@@ -18,15 +18,10 @@ const requireKnownOrigin = createMiddleware<App>((c, next) => {
 });
 
 const limit = limitBody(LIMITS.requestBytes, "A request body");
-/** The event that reports an edit carries the whole file. */
-const limitEvent = limitBody(LIMITS.fileBytes, "A hook's event");
 
 // Each handler is loaded on first use, so that a cold start for Slack pays for none of them.
 export const agentRoutes = new Hono<App>()
   .all("/mcp", requireKnownOrigin, requireBearer, limit, async (c) => (await import("./mcp.ts")).serveMcp(c))
-  .post("/api/v1/hooks/claude-code", requireBearer, limitEvent, async (c) =>
-    c.json(await (await import("../features/hook/routes.ts")).answerHook(c)),
-  )
   .get("/api/v1/openapi.json", async (c) => {
     const { describeApi } = await import("./openapi.ts");
     return Response.json(describeApi(c.var.settings.OSKI_PUBLIC_URL ?? originOf(c)));

@@ -3,9 +3,27 @@ import type { Context } from "hono";
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../core/refusal.ts";
-import { TOO_MANY_REQUESTS } from "../features/keys/key.ts";
+import type { Operation } from "../runtime/operation.ts";
+import type { Route } from "../runtime/route.ts";
+import { operations } from "../team/operations.ts";
+import type { OperationName } from "../team/protocol.ts";
 import { type App, ask, askUnchecked } from "./context.ts";
-import { MCP_INSTRUCTIONS, MCP_TOOLS } from "./mcp-tools.ts";
+
+const MCP_INSTRUCTIONS = `Oski is this team's gate. Before you do anything that changes something:
+1. submit_action, saying exactly what you will do.
+2. While its state is pending, wait_for_decision.
+3. Act only if the state is released, and do the action as it was returned: a person may have edited it. A release can be taken back, so if time has passed, wait_for_decision once more first.
+4. record_outcome, whether it worked or not. After a failure, recover gives a plan.
+Reading needs no submission. Never do a rejected action another way.`;
+
+const TOOLS = Object.entries<Operation & Partial<Pick<Route, "output">>>(operations).flatMap(
+  ([operation, { mcp, ...own }]) => {
+    if (!mcp) return [];
+    const { input = own.input, output = own.output, ...tool } = mcp;
+    if (typeof output !== "object") throw new Error(`The MCP tool ${tool.name} has no output schema.`);
+    return { ...tool, inputSchema: input, outputSchema: output, operation: operation as OperationName };
+  },
+);
 
 const toolCall = z.object({ method: z.literal("tools/call") });
 
@@ -14,7 +32,7 @@ function createServer(c: Context<App>, onRefusal: (refusal: Refusal) => void): M
     { name: "oski", version: manifest.version },
     { instructions: MCP_INSTRUCTIONS, capabilities: { tools: { listChanged: false } } },
   );
-  for (const { name, operation, ...tool } of MCP_TOOLS) {
+  for (const { name, operation, ...tool } of TOOLS) {
     server.registerTool(name, tool, async (input): Promise<CallToolResult> => {
       try {
         const structuredContent = tool.outputSchema.parse(await askUnchecked(c, operation, input));
@@ -46,9 +64,7 @@ export async function serveMcp(c: Context<App>): Promise<Response> {
 
   // The call's own operation checks the key, which saves a round trip, so the status must wait for it.
   const body = await response.arrayBuffer();
-  const ofKey = refusals.find(
-    ({ code, message }) => code === "unauthorized" || message === TOO_MANY_REQUESTS,
-  );
+  const ofKey = refusals.find(({ code, retryAfterSeconds }) => code === "unauthorized" || retryAfterSeconds);
   if (ofKey) throw ofKey;
   return new Response(body, response);
 }

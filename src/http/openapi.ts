@@ -1,9 +1,9 @@
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { REFUSAL_STATUS } from "../core/refusal.ts";
-import type { Route } from "./api/route.ts";
-import { ROUTES } from "./api/routes.ts";
-import { type Body, type Endpoint, OTHER_ENDPOINTS } from "./other-endpoints.ts";
+import type { Content, Route } from "../runtime/route.ts";
+import { ROUTES } from "./api/index.ts";
+import { layoutOf } from "./api/route.ts";
 
 const errorView = z.object({
   error: z.object({ code: z.enum(Object.keys(REFUSAL_STATUS)), message: z.string() }),
@@ -14,53 +14,23 @@ function toSchema(schema: z.ZodType, io: "input" | "output"): object {
   return rest;
 }
 
-function toContent(body: Body, io: "input" | "output"): object {
+function toContent(body: Content, io: "input" | "output"): object {
   return typeof body === "string" ? { [body]: {} } : { "application/json": { schema: toSchema(body, io) } };
 }
 
-function idsOf(path: string): string[] {
-  return path.match(/(?<=:)\w+/g) ?? [];
-}
-
-/** Splits a route's one input into what the path, the query and the body each carry. */
-function toEndpoint({
-  method,
-  path,
-  operation,
-  summary,
-  input,
-  output,
-  query = {},
-  status,
-}: Route): Endpoint {
-  const ids = idsOf(path);
-  const inUrl = [...ids, ...Object.values(query)];
-  const inBody = Object.entries(input.shape).filter(([field]) => !inUrl.includes(field));
-  const parameters = Object.fromEntries([
-    ...ids.map((id) => [id, input.shape[id]]),
-    ...Object.entries(query).map(([parameter, field]) => [parameter, input.shape[field]]),
-  ]);
-  const body = method !== "GET" && inBody.length > 0 ? z.strictObject(Object.fromEntries(inBody)) : undefined;
-  return { method, path, id: operation, summary, parameters, body, output, status };
-}
-
-function describeEndpoint({
-  path,
-  id,
-  summary,
-  parameters = {},
-  body,
-  output,
-  status = 200,
-}: Endpoint): object {
+function describeRoute(route: Route & { name: string }): object {
+  const { name, summary, input, output, status = 200 } = route;
+  const { ids, query, json } = layoutOf(route);
+  const fields = Object.fromEntries(json.map((field) => [field, input.shape[field]]));
+  const body = json.length > 0 ? z.strictObject(fields) : route.body;
   return {
-    operationId: id,
+    operationId: name,
     summary,
-    parameters: Object.entries(parameters).map(([name, schema]) => ({
-      name,
-      in: idsOf(path).includes(name) ? "path" : "query",
-      required: !schema.safeParse(undefined).success,
-      schema: toSchema(schema, "input"),
+    parameters: [...ids, ...query].map((field) => ({
+      name: field,
+      in: ids.includes(field) ? "path" : "query",
+      required: !input.shape[field].safeParse(undefined).success,
+      schema: toSchema(input.shape[field], "input"),
     })),
     requestBody: body && { required: true, content: toContent(body, "input") },
     responses: {
@@ -73,9 +43,10 @@ function describeEndpoint({
 /** OpenAPI 3.1, whose schemas are JSON Schema as zod writes it. */
 export function describeApi(origin: string): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const endpoint of [...ROUTES.map(toEndpoint), ...OTHER_ENDPOINTS]) {
-    const path = endpoint.path.replace(/:(\w+)/g, "{$1}");
-    paths[path] = { ...paths[path], [endpoint.method.toLowerCase()]: describeEndpoint(endpoint) };
+  for (const route of ROUTES) {
+    const { method, path } = layoutOf(route);
+    const template = path.replace(/:(\w+)/g, "{$1}");
+    paths[template] = { ...paths[template], [method.toLowerCase()]: describeRoute(route) };
   }
   const description = "400 invalid input, 401, 403, 404, 409 a conflict, 413, 429, 500 a bad setting, or 503";
   return {

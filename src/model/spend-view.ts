@@ -8,6 +8,16 @@ export const spendView = z.object({
 
 export type Spend = z.infer<typeof spendView>;
 
+export const budgetView = z.object({
+  spentUsd: z.number().describe("What counts against the cap today: confirmed and estimated together"),
+  capUsd: z.number(),
+  weekUsd: z.number().describe("The same for the last seven days"),
+  today: spendView,
+  week: spendView,
+});
+
+export type BudgetView = z.infer<typeof budgetView>;
+
 export const NO_SPEND: Spend = { confirmedUsd: 0, estimatedUsd: 0 };
 
 /** As the ledger stores it. `estimatedNanos` is the part of `nanos` that the service has not confirmed. */

@@ -1,10 +1,10 @@
 import { asc, desc, eq, gte, sql } from "drizzle-orm";
 import { addDays, SECOND_MS } from "../core/time.ts";
-import type { BudgetView } from "../features/settings/schemas.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { heldBy, RESERVATION_FREED, today } from "./ledger.ts";
 import type { Nanos } from "./prices.ts";
+import type { BudgetView } from "./spend-view.ts";
 import { NO_SPEND, type Spend, toSpend, totalUsd } from "./spend-view.ts";
 import { modelCalls, spend } from "./tables.ts";
 

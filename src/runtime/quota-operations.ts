@@ -1,6 +1,6 @@
 import { type Actor, actorId, isAdmin, OPERATOR } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
-import { minuteOf } from "../features/keys/key.ts";
+import { minuteOf } from "../core/time.ts";
 import { perTeam, type TeamContext } from "./context.ts";
 import type { Operation } from "./operation.ts";
 import { isOverdrawn, withinQuota } from "./quota.ts";
@@ -33,19 +33,17 @@ function storedSizeOf(input: unknown): number {
   return Buffer.byteLength(json) + ENTRY_OVERHEAD_BYTES;
 }
 
-/** Puts operations under the daily quota of stored bytes. Those in `newWork` are refused once it is spent. */
-export function underQuota<Operations extends Record<string, Operation>>(
-  operations: Operations,
-  newWork: (keyof Operations)[],
-): Operations {
-  const limited = Object.entries(operations).map(([name, operation]) => {
-    const run: Operation["run"] = (team, actor, input) => {
-      limitOverdraft(team, actor, input);
-      const work = (): unknown => operation.run(team, actor, input);
-      if (!newWork.includes(name)) return work();
-      return withinQuota(team, { actor: actorId(actor), bytes: storedSizeOf(input) }, work);
-    };
-    return [name, { ...operation, run }];
-  });
-  return Object.fromEntries(limited);
+type Run<Input, Output> = (team: TeamContext, actor: Actor, input: Input) => Output;
+
+/** Puts an operation under the daily quota of stored bytes. New work always gives a promise, so await it. */
+export function underQuota<Input, Output>(
+  run: Run<Input, Output>,
+  quota: Operation["quota"],
+): Run<Input, Output> {
+  return (team, actor, input) => {
+    if (quota !== "exempt") limitOverdraft(team, actor, input);
+    if (quota !== "new work") return run(team, actor, input);
+    const request = { actor: actorId(actor), bytes: storedSizeOf(input) };
+    return withinQuota(team, request, () => run(team, actor, input)) as Output;
+  };
 }

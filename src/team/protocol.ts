@@ -15,7 +15,8 @@ export type InputOf<Name extends OperationName> = z.input<Operations[Name]["inpu
 export type OutputOf<Name extends OperationName> = Awaited<ReturnType<Operations[Name]["run"]>>;
 
 /** A refusal crosses RPC as a value, since a thrown error loses its class. */
-export type Outcome<Value> = { ok: true; value: Value } | { ok: false; code: RefusalCode; message: string };
+export type Outcome<Value> =
+  { ok: true; value: Value } | { ok: false; code: RefusalCode; message: string; retryAfterSeconds?: number };
 
 /** All that the Worker can ask of a team's object. `origin` is where the request came in. */
 export interface TeamApi {

@@ -10,11 +10,10 @@ import { parseSettings, secretsIn } from "../core/settings.ts";
 import { homeWorkspaceIds, receiveAtHome } from "../features/installs/home-workspace.ts";
 import { connect, install, isSuspended, uninstall } from "../features/installs/install.ts";
 import type { Install } from "../features/installs/store.ts";
-import { oncePerForm, type Visit } from "../features/sign-in/form-once.ts";
-import { endSignIn, requireSignIn } from "../features/sign-in/store.ts";
+import type { Visit } from "../features/sign-in/form-once.ts";
+import { endSignIn } from "../features/sign-in/store.ts";
 import { eraseSlice, erasureOf, TEAM_ID_KEY } from "../features/team-data/erase.ts";
 import { isImporting } from "../features/team-data/import/state.ts";
-import { importOperations, teamDataOperations } from "../features/team-data/operations.ts";
 import { Alarm, oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { flushAudit } from "../runtime/audit.ts";
 import type { TeamContext } from "../runtime/context.ts";
@@ -22,7 +21,6 @@ import { log, transaction } from "../runtime/context.ts";
 import { requeueInterruptedJobs } from "../runtime/jobs.ts";
 import { getMeta, setMeta } from "../runtime/meta.ts";
 import { migrateTeamDatabase, openTeamDatabase } from "../runtime/migrate.ts";
-import { performUnchecked } from "../runtime/operation.ts";
 import { Signals } from "../runtime/signals.ts";
 import { explainSlackError } from "../slack/api/client.ts";
 import type { SlackEvent } from "../slack/api/events.ts";
@@ -31,9 +29,8 @@ import type { Interaction, InteractionReply } from "../slack/api/interactions.ts
 import { receive } from "../slack/bot/inbox.ts";
 import { interact } from "../slack/bot/interactions.ts";
 import * as features from "./features.ts";
-import { operations } from "./operations.ts";
+import { performRequest, refuseWhileClosed } from "./perform.ts";
 import type { Env, OperationName, Outcome, TeamApi } from "./protocol.ts";
-import { actorFor } from "./rights.ts";
 import { upkeep } from "./upkeep.ts";
 import { workSourcesOf } from "./work-sources.ts";
 
@@ -52,32 +49,8 @@ function deploymentFor(teamId: string, deployment: Deployment): Deployment {
   return { ...deployment, tools: deployment.tools.filter((tool) => !tool.secrets?.length) };
 }
 
-function refuseWhileErasing(team: TeamContext): void {
-  if (erasureOf(team)) throw new Refusal("unavailable", "This team is being erased. Try again shortly.");
-}
-
-function refuseWhileClosed(team: TeamContext): void {
-  refuseWhileErasing(team);
-  if (!isImporting(team)) return;
-  throw new Refusal(
-    "unavailable",
-    "This team is half imported. An admin can run `oski import` again to finish, or erase it.",
-  );
-}
-
 function isClosed(team: TeamContext): boolean {
   return erasureOf(team) !== undefined || isImporting(team);
-}
-
-function checkAvailable(team: TeamContext, name: OperationName): void {
-  if (name in importOperations) refuseWhileErasing(team);
-  else if (name !== "eraseTeam") refuseWhileClosed(team);
-  if (isSuspended(team) && !(name in teamDataOperations)) {
-    throw new Refusal(
-      "forbidden",
-      "Oski is no longer installed in this workspace, or no longer allowed there. Its data can still be exported or erased.",
-    );
-  }
 }
 
 /** The stored work of a team that is suspended, being erased or half imported stays where it is. */
@@ -154,16 +127,12 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     const isOutsider = principal.kind === "key" && principal.scope !== "admin";
     this.#greet(isOutsider ? (this.#origin ?? origin) : origin);
     try {
-      if (visit?.signInId) requireSignIn(this.#team, visit.signInId);
-      checkAvailable(this.#team, name);
-      const actor = await actorFor(this.#team, principal, name, input);
-      const operation = visit?.formKey
-        ? oncePerForm(operations[name], name, visit.formKey)
-        : operations[name];
-      return { ok: true, value: await performUnchecked(this.#team, actor, operation, input) };
+      return { ok: true, value: await performRequest(this.#team, principal, name, input, visit) };
     } catch (error) {
-      if (error instanceof Refusal)
-        return { ok: false, code: error.code, message: visit ? inPlainWords(error) : error.message };
+      if (error instanceof Refusal) {
+        const { code, retryAfterSeconds } = error;
+        return { ok: false, code, message: visit ? inPlainWords(error) : error.message, retryAfterSeconds };
+      }
       log(this.#team, "operation.failed", { operation: name, error: messageOf(error) });
       const cause = explainSlackError(error) ? "Slack did not answer" : "Something failed inside Oski";
       return { ok: false, code: "unavailable", message: `${cause}. Try again; the log has the cause.` };
@@ -200,7 +169,7 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
   }
 
   async install(granted: Install, origin: string): Promise<void> {
-    refuseWhileErasing(this.#team);
+    refuseWhileClosed(this.#team, ["suspended", "importing"]);
     this.#greet(origin);
     await install(this.#team, granted);
   }

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { ConnectionView, ToolLevel } from "../../agent/tool-schemas.ts";
+import type { ToolLevel } from "../../agent/tool-schemas.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { oneLine, plural } from "../../core/text.ts";
-import { contextOf, listing, route } from "../context.ts";
+import type { ConnectionView } from "../../features/connections/schemas.ts";
+import { contextOf, listing } from "../context.ts";
 import { parseAmount, textOf } from "../values.ts";
 
 type Choice = [pattern: string, level: string];
@@ -14,7 +15,10 @@ function parseChoice(text: string, earlier: Choice[] = []): Choice[] {
 }
 
 /** A later choice overrides an earlier one. */
-async function expand({ name, tools }: ConnectionView, choices: Choice[]): Promise<Record<string, string>> {
+async function expand(
+  { name, tools }: ConnectionView,
+  choices: Choice[],
+): Promise<Record<string, ToolLevel>> {
   const { default: picomatch } = await import("picomatch");
   const entries = choices.flatMap(([pattern, level]) => {
     const matches = tools.filter((tool) => picomatch.isMatch(tool.name, pattern, { bash: true }));
@@ -72,7 +76,7 @@ export function registerConnections(program: Command): void {
       ) => {
         const token = flags.tokenStdin ? await textOf(["-"]) : undefined;
         const body = { name, url, token, scheme: flags.scheme, timeoutSeconds: flags.timeout };
-        const server = await connect().request<ConnectionView>("POST", "/connections", { body });
+        const server = await connect().call("POST /connections", body);
         show(server, describe(server));
       },
     );
@@ -85,13 +89,13 @@ export function registerConnections(program: Command): void {
     .command("list", { isDefault: true })
     .description("list servers")
     .action(async () => {
-      const all = await connect().request<{ connections: ConnectionView[] }>("GET", "/connections");
+      const all = await connect().call("GET /connections");
       const rows = all.connections.map((server) => [server.name, server.origin, countLevels(server)]);
       show(all, listing(["NAME", "ORIGIN", "TOOLS"], rows, "No servers yet. Add one with `oski connect`."));
     });
 
   onServer("show", "read a server's tools again, and list them").action(async (name: string) => {
-    const server = await connect().request<ConnectionView>("POST", route`/connections/${name}/refresh`);
+    const server = await connect().call("POST /connections/:name/refresh", { name });
     show(server, describe(server));
   });
 
@@ -101,16 +105,14 @@ export function registerConnections(program: Command): void {
     .option("--suggested", "confirm every other held tool at its suggested level")
     .action(
       async (name: string, revision: string, choices: Choice[] = [], flags: { suggested?: boolean }) => {
-        const known = await connect().request<ConnectionView>("GET", route`/connections/${name}`);
+        const known = await connect().call("GET /connections/:name", { name });
         const body = { revision, levels: await expand(known, choices), suggested: flags.suggested };
-        const server = await connect().request<ConnectionView>("POST", route`/connections/${name}/confirm`, {
-          body,
-        });
+        const server = await connect().call("POST /connections/:name/confirm", { name, ...body });
         show(server, `${name}: ${countLevels(server)}.`);
       },
     );
 
   onServer("remove", "forget a server, its token and its tools").action(async (name: string) => {
-    show(await connect().request("DELETE", route`/connections/${name}`), `${name} is removed.`);
+    show(await connect().call("DELETE /connections/:name", { name }), `${name} is removed.`);
   });
 }

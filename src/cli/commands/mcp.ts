@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { MAX_WAIT_SECONDS } from "../../core/limits.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { SECOND_MS } from "../../core/time.ts";
-import { MAX_WAIT_SECONDS } from "../../gate/schemas.ts";
 import { contextOf } from "../context.ts";
 import type { Target } from "../target.ts";
 

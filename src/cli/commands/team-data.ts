@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import type { OskiClient } from "../../client/client.ts";
 import { OskiError } from "../../client/errors.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { contextOf, printContent, route } from "../context.ts";
+import { contextOf, printContent } from "../context.ts";
 import { describeImport } from "../import-report.ts";
 
 const TEAM_FLAG = ["--team <id>", "with the admin token: another team than home"] as const;
@@ -16,7 +16,7 @@ const TAIL_BYTES = 16 * 1024;
 async function* readExport(client: OskiClient, team: string | undefined): AsyncGenerator<Uint8Array> {
   let after: string | undefined;
   do {
-    const body = await client.send("GET", "/export", { query: { team, after } }, (response) => response.body);
+    const body = await client.download("GET /export", { team, after }, (response) => response.body);
     let tail = Buffer.alloc(0);
     for await (const piece of body ?? []) {
       tail = Buffer.concat([tail, piece]).subarray(-TAIL_BYTES);
@@ -55,9 +55,7 @@ export function register(program: Command): void {
     .argument("<team>", "its Slack id, such as T0123ABCD")
     .argument("<name>", "the key's name")
     .action(async (team: string, name: string) => {
-      const made = await connect().request<{ key: string }>("POST", route`/teams/${team}/keys`, {
-        body: { name, scope: "admin" },
-      });
+      const made = await connect().call("POST /teams/:team/keys", { team, name, scope: "admin" });
       show(made, made.key);
     });
 
@@ -90,14 +88,11 @@ export function register(program: Command): void {
     .description("remove all of the team's data, for good")
     .option("--confirm <id>", "the team's id; run without it to be told the id")
     .option(...TEAM_FLAG)
-    .action(async ({ confirm, team }: { confirm?: string; team?: string }) => {
+    .action(async ({ confirm = "", team }: { confirm?: string; team?: string }) => {
       const erased = await connect()
-        .request<{ team: string }>("DELETE", "/team", {
-          query: { team },
-          body: { confirm },
-        })
+        .call("DELETE /team", { team, confirm })
         .catch((error) => {
-          if (!(error instanceof OskiError && error.message.startsWith("confirm: "))) throw error;
+          if (!(error instanceof OskiError && error.code === "invalid_input")) throw error;
           const message = error.message
             .replace("confirm: e", "E")
             .replace("confirm with", "add --confirm with");

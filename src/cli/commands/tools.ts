@@ -1,13 +1,16 @@
 import type { Command } from "commander";
-import type { ToolDetail, ToolReview, ToolRun, ToolView } from "../../agent/tool-schemas.ts";
+import type { ToolDetail, ToolView } from "../../agent/tool-schemas.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
-import { contextOf, listing, quote, route, table } from "../context.ts";
+import { contextOf, listing, quote, table } from "../context.ts";
 import { parseCount, readInput, textOf } from "../values.ts";
 import { dateTime } from "../views.ts";
 import { registerConnections } from "./connections.ts";
 
-function parseJson(text: string, what: string): unknown {
+type Fields = Record<string, unknown>;
+
+/** Oski checks the shape. */
+function parseJson<Shape>(text: string, what: string): Shape {
   try {
     return JSON.parse(text);
   } catch (cause) {
@@ -45,8 +48,8 @@ export function register(program: Command): void {
   const tools = program.command("tools").description("list tools, and look after generated ones");
   const onTool = (verb: string, description: string): Command =>
     tools.command(verb).description(description).argument("<name>");
-  const change = async (name: string, verb: string, body?: object): Promise<void> => {
-    const tool = await connect().request<ToolView>("POST", route`/tools/${name}/${verb}`, { body });
+  const change = async (name: string, verb: "disable" | "enable"): Promise<void> => {
+    const tool = await connect().call(`POST /tools/:name/${verb}`, { name });
     show(tool, describeState(tool));
   };
 
@@ -54,7 +57,7 @@ export function register(program: Command): void {
     .command("list", { isDefault: true })
     .description("list every tool")
     .action(async () => {
-      const all = await connect().request<{ tools: ToolView[] }>("GET", "/tools");
+      const all = await connect().call("GET /tools");
       const rows = all.tools.map(({ name, source, version, scope, level, state, description }) => [
         name,
         version ? `${source} v${version}` : source,
@@ -66,7 +69,7 @@ export function register(program: Command): void {
     });
 
   onTool("show", "show a tool's schema, or its code and versions").action(async (name: string) => {
-    const tool = await connect().request<ToolDetail>("GET", route`/tools/${name}`);
+    const tool = await connect().call("GET /tools/:name", { name });
     show(tool, describeDetail(tool));
   });
 
@@ -76,9 +79,11 @@ export function register(program: Command): void {
     .argument("<file>", "one TypeScript file, or - for standard input")
     .option("--examples <file>", "a JSON array of {input, expected}")
     .action(async (file: string, flags: { examples?: string }) => {
-      const examples = flags.examples && parseJson(await readText(flags.examples), flags.examples);
+      const examples = flags.examples
+        ? parseJson<Fields[]>(await readText(flags.examples), flags.examples)
+        : undefined;
       const body = { source: await readText(file), examples };
-      const review = await connect().request<ToolReview>("POST", "/tools", { body });
+      const review = await connect().call("POST /tools", body);
       const { name, actionId, approvalUrl } = review;
       show(
         review,
@@ -89,8 +94,8 @@ export function register(program: Command): void {
   onTool("run", "run a read tool")
     .argument("[input]", "a JSON object", "{}")
     .action(async (name: string, text: string) => {
-      const body = { input: parseJson(text, "The input") };
-      const ran = await connect().request<ToolRun>("POST", route`/tools/${name}/run`, { body });
+      const body = { input: parseJson<Fields>(text, "The input") };
+      const ran = await connect().call("POST /tools/:name/run", { name, ...body });
       if ("error" in ran) throw new Refusal("unavailable", ran.error.message);
       show(ran, typeof ran.result === "string" ? ran.result : JSON.stringify(ran.result, null, 2));
     });
@@ -99,13 +104,16 @@ export function register(program: Command): void {
   onTool("enable", "use a disabled tool again").action((name: string) => change(name, "enable"));
   onTool("rollback", "go back to an approved version")
     .option("--to <version>", "if not the one before the live version", parseCount)
-    .action((name: string, { to }: { to?: number }) => change(name, "rollback", { version: to }));
+    .action(async (name: string, { to }: { to?: number }) => {
+      const tool = await connect().call("POST /tools/:name/rollback", { name, version: to });
+      show(tool, describeState(tool));
+    });
 
   onTool("secret", "set a secret for generated tools, from standard input")
     .option("--delete", "delete it instead")
     .action(async (name: string, flags: { delete?: boolean }) => {
-      if (flags.delete) await connect().request("DELETE", route`/tool-secrets/${name}`);
-      else await connect().request("POST", "/tool-secrets", { body: { name, value: await textOf(["-"]) } });
+      if (flags.delete) await connect().call("DELETE /tool-secrets/:name", { name });
+      else await connect().call("POST /tool-secrets", { name, value: await textOf(["-"]) });
       show({ name }, `${name} is ${flags.delete ? "deleted" : "set"}.`);
     });
 
@@ -113,7 +121,7 @@ export function register(program: Command): void {
     .command("secrets")
     .description("list the names of those secrets")
     .action(async () => {
-      const secrets = await connect().request<{ names: string[] }>("GET", "/tool-secrets");
+      const secrets = await connect().call("GET /tool-secrets");
       show(secrets, secrets.names.join("\n") || "No secrets yet.");
     });
 

@@ -15,7 +15,7 @@ const FIXES: Record<string, [name: string, fix: string]> = {
 /** The Worker's own report or, when it cannot give one, the reason as a failed check. */
 export async function examine(client: OskiClient): Promise<DoctorView> {
   try {
-    return await client.request<DoctorView>("GET", "/doctor");
+    return await client.call("GET /doctor");
   } catch (error) {
     if (!(error instanceof OskiError)) throw error;
     const [name, fix] = FIXES[error.code] ?? [

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import path from "node:path";
 import type { Files } from "../../client/files.ts";
-import { fileRoute, workspacePath } from "../../client/routes.ts";
+import { encodePath, workspacePath } from "../../client/routes.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { checkoutOf } from "./checkout.ts";
 import { type Omission, Scan } from "./scan.ts";
@@ -31,7 +31,7 @@ function isFolder(source: string): boolean {
 
 /** Refuses a destination with ".." once, before any file is read. */
 function checkDestination(to: string): void {
-  if (workspacePath(to) !== "") fileRoute(to);
+  if (workspacePath(to) !== "") encodePath(to);
 }
 
 export async function syncFolder(

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { editAction } from "../../agent/edit-action.ts";
 import { canSeeTask } from "../../agent/operations.ts";
 import { type Actor, actorId, mayDecide } from "../../core/actor.ts";
 import { toFields, withFields } from "../../core/fields.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { wasAllowedToRun } from "../../core/states.ts";
+import { restoreText } from "../../core/textarea.ts";
 import { requireVisible, visibilityOf } from "../../gate/access.ts";
 import { decide, displayName, expireIfDue, requireDecidable } from "../../gate/decide.ts";
 import type { WaitingCounts } from "../../gate/describe-waiting.ts";
-import { onAction } from "../../gate/operations.ts";
+import { actionOperations } from "../../gate/operations.ts";
 import { actionIdInput } from "../../gate/schemas.ts";
 import { listActions } from "../../gate/store.ts";
 import type { Action } from "../../gate/tables.ts";
@@ -17,9 +17,9 @@ import { viewTrust } from "../../gate/trust/changes.ts";
 import { viewAction } from "../../gate/view.ts";
 import { readWaiting, type WaitingQuery } from "../../gate/waiting.ts";
 import type { TeamContext } from "../../runtime/context.ts";
+import { operation, perform } from "../../runtime/operation.ts";
 import { findTask } from "../../runtime/tasks.ts";
-import { restoreText } from "../textarea.ts";
-import { collectPage, cursorInput, pageOperation } from "./page.ts";
+import { collectPage, cursorInput } from "./page.ts";
 import { newestActions } from "./queries.ts";
 
 const INBOX_VIEWS = ["pending", "unknown", "all"] as const;
@@ -94,42 +94,49 @@ async function readInbox(
 }
 
 export const approvalOperations = {
-  inboxPage: pageOperation(
+  inboxPage: operation(
     "member",
     cursorInput.extend({ view: z.enum(INBOX_VIEWS) }),
     (team, actor, { view, from }) => readInbox(team, actor, view, from),
   ),
 
-  approvalPage: pageOperation("member", actionIdInput, async (team, actor, { actionId }) => {
-    const visibility = await requireVisible(team, actor, actionId);
-    const action = expireIfDue(team, actionId);
-    const task = action.taskId ? findTask(team, action.taskId) : undefined;
-    const nameOf = (id: string | null): string | null => id && displayName(team, id);
-    return {
-      action: viewAction(team, action, visibility),
-      row: toActionRow(team, action),
-      notes: action.preview.notes ?? [],
-      diff: action.preview.diff ?? null,
-      isOwnTool: action.tool !== null,
-      showsContext: visibility === "all",
-      showsTask: task !== undefined && (await canSeeTask(team, actor, task)),
-      names: {
-        approvers: action.approvals.map((id) => displayName(team, id)),
-        decider: nameOf(action.decidedBy),
-        undoer: nameOf(action.undoneBy),
-        objector: nameOf(action.markedWrongBy),
-      },
-      trust: viewTrust(team, getCategory(team, action), action.level),
-      threshold: team.settings.OSKI_TRUST_THRESHOLD,
-      quorum: action.verdict === "escalate" ? team.settings.OSKI_ESCALATION_QUORUM : 1,
-      may: choicesOf(actor, action),
-    };
-  }),
+  approvalPage: operation(
+    "member",
+    actionIdInput,
+    async (team, actor, { actionId }) => {
+      const visibility = await requireVisible(team, actor, actionId);
+      const action = expireIfDue(team, actionId);
+      const task = action.taskId ? findTask(team, action.taskId) : undefined;
+      const nameOf = (id: string | null): string | null => id && displayName(team, id);
+      return {
+        action: viewAction(team, action, visibility),
+        row: toActionRow(team, action),
+        notes: action.preview.notes ?? [],
+        diff: action.preview.diff ?? null,
+        isOwnTool: action.tool !== null,
+        showsContext: visibility === "all",
+        showsTask: task !== undefined && (await canSeeTask(team, actor, task)),
+        names: {
+          approvers: action.approvals.map((id) => displayName(team, id)),
+          decider: nameOf(action.decidedBy),
+          undoer: nameOf(action.undoneBy),
+          objector: nameOf(action.markedWrongBy),
+        },
+        trust: viewTrust(team, getCategory(team, action), action.level),
+        threshold: team.settings.OSKI_TRUST_THRESHOLD,
+        quorum: action.verdict === "escalate" ? team.settings.OSKI_ESCALATION_QUORUM : 1,
+        may: choicesOf(actor, action),
+      };
+    },
+    { offersNo: true },
+  ),
 
-  approveShown: onAction(
+  approveShown: operation(
     "member",
     shownInput.extend({ isConfirmed: z.boolean() }),
-    (team, actor, { actionId, version, isConfirmed }) => {
+    async (team, actor, { actionId, version, isConfirmed }) => {
+      await requireVisible(team, actor, actionId);
+      // No await from here on: the verdict must not change between the check and the decision.
       if (requireDecidable(team, actor, actionId, version).verdict === "escalate" && !isConfirmed)
         throw new Refusal(
           "invalid_input",
@@ -140,21 +147,20 @@ export const approvalOperations = {
   ),
 
   /** `texts` are the page's textareas, in the order of the input's fields. */
-  editShown: onAction(
+  editShown: operation(
     "member",
     shownInput.extend({ texts: z.array(z.string()) }),
     async (team, actor, { actionId, version, texts }) => {
+      await requireVisible(team, actor, actionId);
       const { input } = requireDecidable(team, actor, actionId, version);
       const edited = toFields(input).map(({ name, text }, index) => ({
         name,
         text: restoreText(text, texts[index] ?? text),
       }));
-      const { action } = await editAction(team, actor, {
-        actionId,
-        version,
-        input: withFields(input, edited),
-      });
-      return { isChanged: action.version !== version };
+      const edit = { actionId, version, input: withFields(input, edited) };
+      return {
+        isChanged: (await perform(team, actor, actionOperations.editAction, edit)).version !== version,
+      };
     },
   ),
 };

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { type Access, type Actor, actorId, isAdmin, mayDecide } from "../../core/actor.ts";
+import { type Actor, actorId, isAdmin, mayDecide } from "../../core/actor.ts";
 import { workspaceName } from "../../features/installs/workspace-name.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { type Operation, operation } from "../../runtime/operation.ts";
 
 /** What every page needs to know of whoever reads it. */
 export interface Viewer {
@@ -15,24 +14,16 @@ export interface Viewer {
   workspace: string;
 }
 
-/** All that one page shows, so that it takes one call to the object. */
-export function pageOperation<Schema extends z.ZodType, Data extends object>(
-  access: Access,
-  input: Schema,
-  read: (team: TeamContext, actor: Actor, input: z.output<Schema>) => Data | Promise<Data>,
-): Operation<Schema, Promise<Data & { viewer: Viewer }>> {
-  return operation(access, input, async (team, actor, given) => ({
-    ...(await read(team, actor, given)),
-    viewer: {
-      id: actorId(actor),
-      name: actor.name,
-      isAdmin: isAdmin(actor),
-      isApprover: mayDecide(actor, "supervised"),
-      timezone: team.settings.OSKI_TIMEZONE,
-      team: team.id,
-      workspace: await workspaceName(team),
-    },
-  }));
+export async function viewerOf(team: TeamContext, actor: Actor): Promise<Viewer> {
+  return {
+    id: actorId(actor),
+    name: actor.name,
+    isAdmin: isAdmin(actor),
+    isApprover: mayDecide(actor, "supervised"),
+    timezone: team.settings.OSKI_TIMEZONE,
+    team: team.id,
+    workspace: await workspaceName(team),
+  };
 }
 
 export const cursorInput = z.strictObject({ from: z.number().int().min(0).optional() });

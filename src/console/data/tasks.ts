@@ -14,10 +14,11 @@ import { modelCallsOf, readBudget, spendOfTask } from "../../model/spend.ts";
 import type { Spend } from "../../model/spend-view.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { getMeta } from "../../runtime/meta.ts";
+import { operation } from "../../runtime/operation.ts";
 import type { Step, Task, ToolResult } from "../../runtime/tables/tasks.ts";
 import { findTask, queueDepth } from "../../runtime/tasks.ts";
 import { readWaitingRows, toActionRow } from "./actions.ts";
-import { collectPage, cursorInput, pageOperation } from "./page.ts";
+import { collectPage, cursorInput } from "./page.ts";
 import { latestEndings, newestTasks } from "./queries.ts";
 
 const HEALTH_TASKS = 200;
@@ -87,7 +88,7 @@ function readHealth(team: TeamContext): Record<"sample" | "failed" | "medianMs" 
 }
 
 export const taskPageOperations = {
-  homePage: pageOperation("member", noInput, async (team, actor) => {
+  homePage: operation("member", noInput, async (team, actor) => {
     const [inbox, recent] = await Promise.all([
       readWaitingRows(team, actor, { limit: HOME_ROWS }),
       readTasks(team, actor),
@@ -104,9 +105,9 @@ export const taskPageOperations = {
     };
   }),
 
-  tasksPage: pageOperation("member", cursorInput, (team, actor, { from }) => readTasks(team, actor, from)),
+  tasksPage: operation("member", cursorInput, (team, actor, { from }) => readTasks(team, actor, from)),
 
-  taskPage: pageOperation("member", taskIdInput, async (team, actor, { id }) => {
+  taskPage: operation("member", taskIdInput, async (team, actor, { id }) => {
     const task = findTask(team, id);
     if (!task || !(await canSeeTask(team, actor, task)))
       throw new Refusal("not_found", `There is no task ${id}.`);

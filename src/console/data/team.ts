@@ -1,16 +1,8 @@
 import { z } from "zod";
-import { toolNameInput } from "../../agent/tool-schemas.ts";
-import { actorId, isAdmin, mayDecide } from "../../core/actor.ts";
+import { actorId, isAdmin } from "../../core/actor.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { addDays, localDay } from "../../core/time.ts";
 import { noInput } from "../../core/validate.ts";
-import { extensionOperations } from "../../features/generated-tools/operations.ts";
-import { keyOperations } from "../../features/keys/operations.ts";
-import { memoryOperations } from "../../features/rules/operations.ts";
-import { listRules } from "../../features/rules/store.ts";
-import { scheduleOperations } from "../../features/schedules/operations.ts";
-import { findSchedule } from "../../features/schedules/store.ts";
-import { teamOperations } from "../../features/settings/operations.ts";
 import { displayName } from "../../gate/decide.ts";
 import { pauseVersion } from "../../gate/trust/changes.ts";
 import { trustViewer } from "../../gate/trust/operations.ts";
@@ -19,9 +11,8 @@ import { NO_SPEND } from "../../model/spend-view.ts";
 import { flushAudit } from "../../runtime/audit.ts";
 import { log } from "../../runtime/context.ts";
 import { getMeta } from "../../runtime/meta.ts";
-import { perform } from "../../runtime/operation.ts";
+import { operation } from "../../runtime/operation.ts";
 import { workspaceOf } from "../../workspace/team-workspace.ts";
-import { pageOperation } from "./page.ts";
 import { categoriesFrom, readTrustHistories } from "./queries.ts";
 
 const TRUST_CATEGORIES = 12;
@@ -33,27 +24,32 @@ const trustCursor = z.strictObject({ caller: z.string().default(""), category: z
 const filesInput = z.strictObject({ after: z.string().optional() });
 
 export const teamPageOperations = {
-  trustPage: pageOperation("member", trustCursor, async (team, _actor, from) => {
-    const found = categoriesFrom(team, from, TRUST_CATEGORIES + 1);
-    const records = found.slice(0, TRUST_CATEGORIES);
-    const viewTrust = trustViewer(team);
-    // Revoking and pausing must not wait for D1 to come back.
-    const histories = await flushAudit(team)
-      .then(() => readTrustHistories(team, records, TRUST_POINTS))
-      .catch((error: unknown) => log(team, "page.failed", { path: "/trust", error: messageOf(error) }));
-    return {
-      categories: records.map((record, index) => ({
-        ...viewTrust(record),
-        history: histories?.[index] ?? null,
-      })),
-      next: found[TRUST_CATEGORIES] ?? null,
-      threshold: team.settings.OSKI_TRUST_THRESHOLD,
-      isPaused: getMeta(team, "pausedBy") !== undefined,
-      pauseVersion: pauseVersion(team),
-    };
-  }),
+  trustPage: operation(
+    "member",
+    trustCursor,
+    async (team, _actor, from) => {
+      const found = categoriesFrom(team, from, TRUST_CATEGORIES + 1);
+      const records = found.slice(0, TRUST_CATEGORIES);
+      const viewTrust = trustViewer(team);
+      // Revoking and pausing must not wait for D1 to come back.
+      const histories = await flushAudit(team)
+        .then(() => readTrustHistories(team, records, TRUST_POINTS))
+        .catch((error: unknown) => log(team, "page.failed", { path: "/trust", error: messageOf(error) }));
+      return {
+        categories: records.map((record, index) => ({
+          ...viewTrust(record),
+          history: histories?.[index] ?? null,
+        })),
+        next: found[TRUST_CATEGORIES] ?? null,
+        threshold: team.settings.OSKI_TRUST_THRESHOLD,
+        isPaused: getMeta(team, "pausedBy") !== undefined,
+        pauseVersion: pauseVersion(team),
+      };
+    },
+    { offersNo: true },
+  ),
 
-  spendPage: pageOperation("member", noInput, (team, actor) => {
+  spendPage: operation("member", noInput, (team, actor) => {
     const firstDay = addDays(localDay(Date.now(), team.settings.OSKI_TIMEZONE), 1 - SPEND_DAYS);
     const byDay = new Map(spendBy(team, "day", firstDay).map(({ name, spend }) => [name, spend]));
     return {
@@ -70,46 +66,12 @@ export const teamPageOperations = {
     };
   }),
 
-  rulesPage: pageOperation("member", noInput, async (team, actor) => ({
-    rules: listRules(team).map((rule) => ({
-      ...rule,
-      mayForget: rule.authorId === actorId(actor) || mayDecide(actor, "supervised"),
-    })),
-    manual: (await perform(team, actor, memoryOperations.getInstructions, {})).text,
-  })),
-
-  schedulesPage: pageOperation("member", noInput, async (team, actor) => ({
-    schedules: (await perform(team, actor, scheduleOperations.listSchedules, {})).schedules.map(
-      (schedule) => ({
-        ...schedule,
-        mayRemove: isAdmin(actor) || findSchedule(team, schedule.number)?.ownerId === actorId(actor),
-      }),
-    ),
-  })),
-
   /** Admins get every upload. Members get what Oski would list for them. */
-  filesPage: pageOperation("member", filesInput, async (team, actor, { after }) => {
+  filesPage: operation("member", filesInput, async (team, actor, { after }) => {
     const workspace = workspaceOf(team);
     const roots = team.settings.OSKI_WORKSPACE_ROOTS;
     const nothing = { files: [], next: null, truncated: false, roots };
     if (isAdmin(actor)) return { ...nothing, ...(await workspace.manifest({ after, limit: LISTED_FILES })) };
     return roots.length > 0 ? { ...nothing, ...(await workspace.list({ limit: LISTED_FILES })) } : nothing;
   }),
-
-  toolsPage: pageOperation("member", noInput, (team, actor) =>
-    perform(team, actor, extensionOperations.listTools, {}),
-  ),
-
-  toolPage: pageOperation("member", toolNameInput, (team, actor, input) =>
-    perform(team, actor, extensionOperations.getTool, input),
-  ),
-
-  keysPage: pageOperation("admin", noInput, (team, actor) =>
-    perform(team, actor, keyOperations.listKeys, {}),
-  ),
-
-  settingsPage: pageOperation("admin", noInput, (team, actor) => ({
-    applied: perform(team, actor, teamOperations.getSettings, {}),
-    own: getMeta(team, "preferences") ?? {},
-  })),
 };

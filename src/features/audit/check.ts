@@ -4,7 +4,7 @@ import { CHAIN_START, type ChainHead, followChain, tamperingOf } from "../../run
 import type { TeamContext } from "../../runtime/context.ts";
 import { auditLog, openD1 } from "../../runtime/d1.ts";
 import { getMeta } from "../../runtime/meta.ts";
-import type { AuditCheck } from "../settings/schemas.ts";
+import type { AuditCheck } from "./operations.ts";
 
 /** Large pages, since one request may make only 1,000 queries. */
 const READ_ROWS = 5000;

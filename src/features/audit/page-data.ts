@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { canSeeTask } from "../../agent/operations.ts";
-import { cursorInput, pageOperation } from "../../console/data/page.ts";
 import { type Actor, actorId } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { clip } from "../../core/text.ts";
@@ -35,7 +34,13 @@ const WITHHELD = JSON.stringify({
 });
 
 const word = z.string().trim().max(200).optional();
-const auditInput = cursorInput.extend({ type: word, actor: word, id: word, until: z.iso.date().optional() });
+const auditInput = z.strictObject({
+  from: z.number().int().min(0).optional(),
+  type: word,
+  actor: word,
+  id: word,
+  until: z.iso.date().optional(),
+});
 
 type CheckedRow = AuditRow & { tampered: string | undefined };
 
@@ -82,8 +87,8 @@ async function lastSeqOf(team: TeamContext, until: string | undefined): Promise<
   return end < Date.now() ? lastAuditSeqBefore(team, end) : lastAuditSeq(team);
 }
 
-export const auditOperations = {
-  auditPage: pageOperation("admin", auditInput, async (team, actor, { from, until, ...filter }) => {
+export const auditPageOperations = {
+  auditPage: operation("admin", auditInput, async (team, actor, { from, until, ...filter }) => {
     const added = from === undefined ? await addedRows(team) : [];
     const range = { from: from ?? (await lastSeqOf(team, until)), to: 1, limit: PAGE_ROWS };
     const { rows, next } = range.from > 0 ? await searchAudit(team, filter, range) : { rows: [], next: null };

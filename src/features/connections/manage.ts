@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { z } from "zod";
 import { withdrawCalls } from "../../agent/pending-calls.ts";
-import type { ConnectionView, confirmInput, connectInput, ToolLevel } from "../../agent/tool-schemas.ts";
+import type { ToolLevel } from "../../agent/tool-schemas.ts";
 import { OSKI } from "../../core/actor.ts";
 import { sha256 } from "../../core/hash.ts";
 import { Refusal } from "../../core/refusal.ts";
@@ -11,6 +11,7 @@ import { normalizeCategory } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { readCredential } from "./authorization.ts";
+import type { ConnectionView, confirmInput, connectInput } from "./schemas.ts";
 import { withSession } from "./session.ts";
 import {
   getConnection,

@@ -1,5 +1,11 @@
-import { noInput } from "../../core/validate.ts";
-import { operation } from "../../runtime/operation.ts";
+import { endpoint } from "../../runtime/operation.ts";
 import { examine } from "./examine.ts";
+import { doctorView } from "./schemas.ts";
 
-export const doctorOperations = { doctor: operation("admin", noInput, examine) };
+export const doctorOperations = {
+  doctor: endpoint("GET /doctor", "Check the settings and each service that Oski needs", {
+    access: "admin",
+    output: doctorView,
+    run: examine,
+  }),
+};

@@ -3,11 +3,11 @@ import { oneLine, plural } from "../../core/text.ts";
 import { requireAccess } from "../../runtime/operation.ts";
 import type { Speaker } from "../../slack/bot/command.ts";
 import { bullets } from "../../slack/bot/reports.ts";
-import { extensionOperations } from "./operations.ts";
+import { toolOperations } from "./operations.ts";
 
 /** A line for each usable tool, but only one for each MCP server. */
 function summarizeTools({ team, actor }: Speaker): string {
-  requireAccess(actor, extensionOperations.listTools);
+  requireAccess(actor, toolOperations.listTools);
   const usable = allTools(team).filter(({ view }) => view.state === "live");
   const lines = [...Map.groupBy(usable, ({ server }) => server)].flatMap(([server, tools]) =>
     server

@@ -31,20 +31,25 @@ function expireSooner(team: TeamContext, action: Action, expiresAt: number): voi
 
 export const hookOperations = {
   /** Submits and waits. The action that it returns is never pending. */
-  holdCall: operation("agent", holdCallInput, async (team, actor, { submission, waitSeconds }) => {
-    const { id, createdAt } = await submitOutside(team, actor, submission);
-    const deadline = createdAt + waitSeconds * SECOND_MS;
-    expireSooner(team, getAction(team, id), deadline + EXPIRY_GRACE_MS);
-    const isDecided = (): boolean => getAction(team, id).state !== "pending";
-    await team.signals.until(id, isDecided, deadline - Date.now());
-    const action = expireIfDue(team, id);
-    if (action.state === "pending") return viewAction(team, withdraw(team, actor, id));
-    if (action.state === "released" && action.version > 1)
-      return viewAction(team, endEditedCall(team, action));
-    // From here on no one waits, so a release that is taken back is cancelled, and asks no person.
-    const isOpen = action.state === "released";
-    return viewAction(team, isOpen ? updateAction(team, action, { expiresAt: Date.now() }) : action);
-  }),
+  holdCall: operation(
+    "agent",
+    holdCallInput,
+    async (team, actor, { submission, waitSeconds }) => {
+      const { id, createdAt } = await submitOutside(team, actor, submission);
+      const deadline = createdAt + waitSeconds * SECOND_MS;
+      expireSooner(team, getAction(team, id), deadline + EXPIRY_GRACE_MS);
+      const isDecided = (): boolean => getAction(team, id).state !== "pending";
+      await team.signals.until(id, isDecided, deadline - Date.now());
+      const action = expireIfDue(team, id);
+      if (action.state === "pending") return viewAction(team, withdraw(team, actor, id));
+      if (action.state === "released" && action.version > 1)
+        return viewAction(team, endEditedCall(team, action));
+      // From here on no one waits, so a release that is taken back is cancelled, and asks no person.
+      const isOpen = action.state === "released";
+      return viewAction(team, isOpen ? updateAction(team, action, { expiresAt: Date.now() }) : action);
+    },
+    { quota: "new work" },
+  ),
 
   /** A call that ran without Oski's leave, as after `ask`, is put on record and moves no trust. */
   reportCall: operation(

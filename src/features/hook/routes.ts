@@ -1,16 +1,20 @@
 import type { Context } from "hono";
+import { LIMITS } from "../../core/limits.ts";
 import { validate } from "../../core/validate.ts";
+import { workerRoute } from "../../http/api/route.ts";
+import { limitBody } from "../../http/body-limit.ts";
 import { type App, ask } from "../../http/context.ts";
 import { parseJson } from "../../http/json.ts";
-import { classifyCall } from "./classify.ts";
-import { answer, idempotencyKeyOf, toAnswer, toOutcome, toSubmission } from "./exchange.ts";
-import { readShell } from "./read-shell.ts";
-import { type HookAnswer, hookEvent, hookQuery } from "./schemas.ts";
+import { type HookAnswer, hookAnswer, hookEvent, hookQuery } from "./schemas.ts";
 
 /** An empty answer leaves the call to Claude Code's own permissions. */
-export async function answerHook(c: Context<App>): Promise<HookAnswer> {
+async function answerHook(c: Context<App>): Promise<HookAnswer> {
   const { wait } = validate(hookQuery, c.req.query());
   const event = validate(hookEvent, parseJson(await c.req.text()));
+  // Loaded on first use, so that a cold start for Slack pays for no shell parser.
+  const { classifyCall } = await import("./classify.ts");
+  const { readShell } = await import("./read-shell.ts");
+  const { answer, idempotencyKeyOf, toAnswer, toOutcome, toSubmission } = await import("./exchange.ts");
   const kind = classifyCall(event, readShell);
   if (!kind) return {};
   if (event.hook_event_name !== "PreToolUse") {
@@ -30,3 +34,18 @@ export async function answerHook(c: Context<App>): Promise<HookAnswer> {
   }
   return toAnswer(await ask(c, "holdCall", { submission, waitSeconds: wait }));
 }
+
+export const hookRoutes = {
+  answerHook: workerRoute(
+    "POST /hooks/claude-code",
+    "Gate a tool call of Claude Code's, or hear how it went",
+    {
+      input: hookQuery,
+      body: hookEvent,
+      output: hookAnswer,
+      // The event that reports an edit carries the whole file.
+      limit: limitBody(LIMITS.fileBytes, "A hook's event"),
+      serve: answerHook,
+    },
+  ),
+};

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { MAX_WAIT_SECONDS, outcomeInput, submitInput } from "../../gate/schemas.ts";
+import { MAX_WAIT_SECONDS } from "../../core/limits.ts";
+import { outcomeInput, submitInput } from "../../gate/schemas.ts";
 
 /** What Claude Code posts. It adds fields from version to version, so unknown ones are let through. */
 export const hookEvent = z.looseObject({

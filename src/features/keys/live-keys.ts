@@ -3,8 +3,8 @@
 import { type KeyActor, OPERATOR } from "../../core/actor.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { MINUTE_MS, minuteOf, SECOND_MS } from "../../core/time.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
-import { minuteOf, TOO_MANY_REQUESTS } from "./key.ts";
 
 const entryOf = (id: string): string => `live-key:${id}`;
 
@@ -36,6 +36,10 @@ export function admitKey(team: TeamContext, key: KeyActor): void {
   if (minute !== used.minute) used.requests.clear();
   used.minute = minute;
   const count = used.requests.get(key.id) ?? 0;
-  if (count >= LIMITS.keyRequestsPerMinute) throw new Refusal("rate_limited", TOO_MANY_REQUESTS);
+  if (count >= LIMITS.keyRequestsPerMinute) {
+    const message = `A key may make ${LIMITS.keyRequestsPerMinute} requests a minute. Wait for the next minute.`;
+    const retryAfterSeconds = Math.ceil((MINUTE_MS - (Date.now() % MINUTE_MS)) / SECOND_MS);
+    throw new Refusal("rate_limited", message, { retryAfterSeconds });
+  }
   used.requests.set(key.id, count + 1);
 }

@@ -1,4 +1,5 @@
 import { and, asc, eq, sql } from "drizzle-orm";
+import { z } from "zod";
 import { actorId } from "../../core/actor.ts";
 import { sha256 } from "../../core/hash.ts";
 import { newId } from "../../core/ids.ts";
@@ -7,11 +8,11 @@ import { noInput } from "../../core/validate.ts";
 import { audit } from "../../runtime/audit.ts";
 import { transaction } from "../../runtime/context.ts";
 import { openD1 } from "../../runtime/d1.ts";
-import { operation } from "../../runtime/operation.ts";
+import { endpoint, operation } from "../../runtime/operation.ts";
 import { apiKeys } from "./d1-tables.ts";
 import { newKey } from "./key.ts";
 import { addLiveKey, removeLiveKey } from "./live-keys.ts";
-import { type CreatedKey, createKeyInput, type KeyView, keyIdInput } from "./schemas.ts";
+import { createdKey, createKeyInput, type KeyView, keyView } from "./schemas.ts";
 
 function viewKey({ id, name, scope, createdAt, revokedAt }: typeof apiKeys.$inferSelect): KeyView {
   return {
@@ -27,44 +28,59 @@ export const keyOperations = {
   /** For a request that needs no other operation: it refuses a key that is revoked or past its rate. */
   checkKey: operation("agent", noInput, () => ({})),
 
-  createKey: operation("admin", createKeyInput, async (team, actor, { name, scope }): Promise<CreatedKey> => {
-    // An admin key reads every conversation, which a signed-in admin may not.
-    if (scope === "admin" && actor.kind === "person") {
-      throw new Refusal("forbidden", "Only the operator can make an admin key.");
-    }
-    const id = newId("k");
-    const key = newKey();
-    await openD1(team.env.DB)
-      .insert(apiKeys)
-      .values({ hash: sha256(key), id, team: team.id, name, scope, createdAt: Date.now() });
-    transaction(team, () => {
-      addLiveKey(team, { kind: "key", id, name, scope });
-      audit(team, "key.created", { actor: actorId(actor), facts: { id, name, scope } });
-    });
-    return { id, key };
+  createKey: endpoint("POST /keys", "Make a key, which is shown this once", {
+    access: "admin",
+    input: createKeyInput,
+    output: createdKey,
+    quota: "new work",
+    async run(team, actor, { name, scope }) {
+      // An admin key reads every conversation, which a signed-in admin may not.
+      if (scope === "admin" && actor.kind === "person") {
+        throw new Refusal("forbidden", "Only the operator can make an admin key.");
+      }
+      const id = newId("k");
+      const key = newKey();
+      await openD1(team.env.DB)
+        .insert(apiKeys)
+        .values({ hash: sha256(key), id, team: team.id, name, scope, createdAt: Date.now() });
+      transaction(team, () => {
+        addLiveKey(team, { kind: "key", id, name, scope });
+        audit(team, "key.created", { actor: actorId(actor), facts: { id, name, scope } });
+      });
+      return { id, key };
+    },
   }),
 
-  listKeys: operation("admin", noInput, async (team): Promise<{ keys: KeyView[] }> => {
-    const rows = await openD1(team.env.DB)
-      .select()
-      .from(apiKeys)
-      .where(eq(apiKeys.team, team.id))
-      .orderBy(asc(apiKeys.createdAt));
-    return { keys: rows.map(viewKey) };
+  listKeys: endpoint("GET /keys", "List the team's keys", {
+    access: "admin",
+    output: z.object({ keys: z.array(keyView) }),
+    async run(team) {
+      const rows = await openD1(team.env.DB)
+        .select()
+        .from(apiKeys)
+        .where(eq(apiKeys.team, team.id))
+        .orderBy(asc(apiKeys.createdAt));
+      return { keys: rows.map(viewKey) };
+    },
   }),
 
   /** The key stops working before D1 is told, so an outage there cannot keep it alive. */
-  revokeKey: operation("admin", keyIdInput, async (team, actor, { id }): Promise<KeyView> => {
-    transaction(team, () => {
-      const key = removeLiveKey(team, id);
-      if (key) audit(team, "key.revoked", { actor: actorId(actor), facts: { id, name: key.name } });
-    });
-    const [row] = await openD1(team.env.DB)
-      .update(apiKeys)
-      .set({ revokedAt: sql`coalesce(${apiKeys.revokedAt}, ${Date.now()})` })
-      .where(and(eq(apiKeys.team, team.id), eq(apiKeys.id, id)))
-      .returning();
-    if (!row) throw new Refusal("not_found", `There is no key ${id}. \`oski keys list\` gives the ids.`);
-    return viewKey(row);
+  revokeKey: endpoint("DELETE /keys/:id", "Revoke a key, at once", {
+    access: "admin",
+    input: z.strictObject({ id: z.string().min(1).max(200) }),
+    output: keyView,
+    async run(team, actor, { id }) {
+      transaction(team, () => {
+        const key = removeLiveKey(team, id);
+        if (key) audit(team, "key.revoked", { actor: actorId(actor), facts: { id, name: key.name } });
+      });
+      const [row] = await openD1(team.env.DB)
+        .update(apiKeys)
+        .set({ revokedAt: sql`coalesce(${apiKeys.revokedAt}, ${Date.now()})` })
+        .where(and(eq(apiKeys.team, team.id), eq(apiKeys.id, id)))
+        .returning();
+      if (!row) throw new Refusal("not_found", `There is no key ${id}. \`oski keys list\` gives the ids.`);
+      return viewKey(row);
+    },
   }),
 };

@@ -20,8 +20,6 @@ export const createKeyInput = z.strictObject({
 
 export const createdKey = z.object({ id: z.string(), key: z.string().describe("Shown this once") });
 
-export const keyIdInput = z.strictObject({ id: z.string().min(1).max(200) });
-
 export const keyView = z.object({
   id: z.string(),
   name: z.string(),
@@ -29,8 +27,6 @@ export const keyView = z.object({
   createdAt: z.iso.datetime(),
   revokedAt: z.iso.datetime().nullable(),
 });
-
-export const keyList = z.object({ keys: z.array(keyView) });
 
 export type CreatedKey = z.output<typeof createdKey>;
 export type KeyView = z.output<typeof keyView>;

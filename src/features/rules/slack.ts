@@ -3,8 +3,8 @@ import { isPrivateChannel } from "../../slack/api/channels.ts";
 import { command, type Press } from "../../slack/bot/command.ts";
 import { parseNumbered } from "../../slack/bot/parse-command.ts";
 import { bullets } from "../../slack/bot/reports.ts";
-import type { RuleView } from "../settings/schemas.ts";
 import { acceptRuleOffer, offerRule } from "./offer.ts";
+import type { RuleView } from "./operations.ts";
 import { memoryOperations } from "./operations.ts";
 import { checkRule } from "./store.ts";
 

@@ -9,8 +9,8 @@ import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { handler, payloadsIn } from "../../runtime/jobs.ts";
 import { laneOf, post } from "../../runtime/outbox.ts";
 import { createTask, findTask, getTask, openTasks, updateTask } from "../../runtime/tasks.ts";
-import type { ScheduleView } from "../settings/schemas.ts";
 import { scheduleOf, tellOwner } from "./run.ts";
+import type { ScheduleView } from "./schemas.ts";
 import {
   addSchedule,
   dueSchedules,

@@ -1,54 +1,84 @@
-import { actorId, isAdmin, isPersonId } from "../../core/actor.ts";
+import { z } from "zod";
+import { type Actor, actorId, isAdmin, isPersonId } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { noInput, numberInput } from "../../core/validate.ts";
-import { transaction } from "../../runtime/context.ts";
-import { operation } from "../../runtime/operation.ts";
+import { type TeamContext, transaction } from "../../runtime/context.ts";
+import { endpoint, operation } from "../../runtime/operation.ts";
 import { getRemoved, keepRemoved, nothingToRestore } from "../../runtime/removed.ts";
 import { canSeeChannel } from "../../slack/api/audience.ts";
 import { FRESH_TO_DECIDE_MS, lookUpPerson, toActor } from "../../slack/api/people.ts";
 import { cancelSchedule, SETTING_ORIGIN, viewSchedule } from "./clock.ts";
+import { scheduleView } from "./schemas.ts";
 import { findSchedule, listSchedules, restoreSchedule } from "./store.ts";
+import type { Schedule } from "./tables.ts";
+
+async function visibleSchedules(team: TeamContext, actor: Actor): Promise<Schedule[]> {
+  const all = listSchedules(team);
+  const isVisible = await Promise.all(
+    all.map(({ ownerId, channel }) => ownerId === actorId(actor) || canSeeChannel(team, actor, channel)),
+  );
+  return all.filter((_, index) => isVisible[index]);
+}
+
+function mayManage(actor: Actor, { ownerId }: Pick<Schedule, "ownerId">): boolean {
+  return ownerId === actorId(actor) || isAdmin(actor);
+}
 
 export const scheduleOperations = {
-  listSchedules: operation("member", noInput, async (team, actor) => {
-    const all = listSchedules(team);
-    const isVisible = await Promise.all(
-      all.map(({ ownerId, channel }) => ownerId === actorId(actor) || canSeeChannel(team, actor, channel)),
-    );
-    return { schedules: all.filter((_, index) => isVisible[index]).map(viewSchedule) };
+  listSchedules: endpoint("GET /schedules", "The schedules", {
+    access: "member",
+    output: z.object({ schedules: z.array(scheduleView) }),
+    run: async (team, actor) => ({ schedules: (await visibleSchedules(team, actor)).map(viewSchedule) }),
   }),
 
-  unschedule: operation("member", numberInput, (team, actor, { number }) => {
-    const schedule = findSchedule(team, number);
-    if (!schedule) throw new Refusal("not_found", `There is no schedule ${number}.`);
-    if (schedule.origin.startsWith(SETTING_ORIGIN) && schedule.nextAt !== null) {
-      throw new Refusal(
-        "conflict",
-        `Schedule ${number} comes from the setting ${schedule.origin.split(":")[1]}.`,
-      );
-    }
-    if (schedule.ownerId !== actorId(actor) && !isAdmin(actor)) {
-      throw new Refusal("forbidden", "Only a schedule's owner or an admin can remove it.");
-    }
-    transaction(team, () => {
-      keepRemoved(team, "schedule", schedule);
-      cancelSchedule(team, actorId(actor), schedule);
-    });
-    return { number };
+  schedulesPage: operation("member", noInput, async (team, actor) => ({
+    schedules: (await visibleSchedules(team, actor)).map((schedule) => ({
+      ...viewSchedule(schedule),
+      mayRemove: mayManage(actor, schedule),
+    })),
+  })),
+
+  unschedule: endpoint("DELETE /schedules/:number", "Remove a schedule", {
+    access: "member",
+    input: numberInput,
+    output: numberInput,
+    run(team, actor, { number }) {
+      const schedule = findSchedule(team, number);
+      if (!schedule) throw new Refusal("not_found", `There is no schedule ${number}.`);
+      if (schedule.origin.startsWith(SETTING_ORIGIN) && schedule.nextAt !== null) {
+        throw new Refusal(
+          "conflict",
+          `Schedule ${number} comes from the setting ${schedule.origin.split(":")[1]}.`,
+        );
+      }
+      if (!mayManage(actor, schedule)) {
+        throw new Refusal("forbidden", "Only a schedule's owner or an admin can remove it.");
+      }
+      transaction(team, () => {
+        keepRemoved(team, "schedule", schedule);
+        cancelSchedule(team, actorId(actor), schedule);
+      });
+      return { number };
+    },
   }),
 
-  restoreSchedule: operation("member", numberInput, async (team, actor, { number }) => {
-    const { ownerId, channel } = getRemoved(team, "schedule", number);
-    if (ownerId !== actorId(actor)) {
-      if (!isAdmin(actor))
-        throw new Refusal("forbidden", "Only a schedule's owner or an admin can restore it.");
-      if (!(await canSeeChannel(team, actor, channel))) throw nothingToRestore("schedule", number);
-    }
-    if (ownerId && isPersonId(ownerId)) {
-      const owner = toActor(team, await lookUpPerson(team, ownerId, FRESH_TO_DECIDE_MS));
-      if (!owner || !(await canSeeChannel(team, owner, channel)))
-        throw new Refusal("conflict", "Its owner can no longer post where it goes, so it stays removed.");
-    }
-    return viewSchedule(restoreSchedule(team, actorId(actor), number));
+  restoreSchedule: endpoint("POST /schedules/:number/restore", "Bring back a removed schedule", {
+    access: "member",
+    input: numberInput,
+    output: scheduleView,
+    async run(team, actor, { number }) {
+      const { ownerId, channel } = getRemoved(team, "schedule", number);
+      if (ownerId !== actorId(actor)) {
+        if (!isAdmin(actor))
+          throw new Refusal("forbidden", "Only a schedule's owner or an admin can restore it.");
+        if (!(await canSeeChannel(team, actor, channel))) throw nothingToRestore("schedule", number);
+      }
+      if (ownerId && isPersonId(ownerId)) {
+        const owner = toActor(team, await lookUpPerson(team, ownerId, FRESH_TO_DECIDE_MS));
+        if (!owner || !(await canSeeChannel(team, owner, channel)))
+          throw new Refusal("conflict", "Its owner can no longer post where it goes, so it stays removed.");
+      }
+      return viewSchedule(restoreSchedule(team, actorId(actor), number));
+    },
   }),
 };

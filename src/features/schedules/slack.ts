@@ -7,8 +7,8 @@ import { audienceHere, command, type Speaker } from "../../slack/bot/command.ts"
 import type { HomeSection } from "../../slack/bot/home.ts";
 import { parseNumbered } from "../../slack/bot/parse-command.ts";
 import { bullets } from "../../slack/bot/reports.ts";
-import type { ScheduleView } from "../settings/schemas.ts";
 import { scheduleOperations } from "./operations.ts";
+import type { ScheduleView } from "./schemas.ts";
 
 const HINT = "Try: every weekday at 9, post what is overdue.";
 

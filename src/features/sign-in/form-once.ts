@@ -17,6 +17,10 @@ export interface Visit {
   signInId?: string;
   /** The same for each repeat of one form with the same entries. */
   formKey?: string;
+  /** Of the form's subject, as its page showed it. */
+  version?: string;
+  /** Asks for the viewer beside the output, so that a page takes one call to the object. */
+  isPage?: boolean;
 }
 
 const FORM_RESULT_KEPT_MS = 10 * MINUTE_MS;

@@ -1,3 +1,5 @@
+import type { StatusView } from "../../agent/status.ts";
+import { summarize } from "../../agent/status.ts";
 import { plural } from "../../core/text.ts";
 import { describeWaiting } from "../../gate/describe-waiting.ts";
 import { formatUsd } from "../../model/prices.ts";
@@ -6,8 +8,6 @@ import { openTasks } from "../../runtime/tasks.ts";
 import type { Speaker } from "../../slack/bot/command.ts";
 import { readWaitingHere } from "../../slack/bot/pending.ts";
 import type { Feature } from "../feature.ts";
-import { summarize } from "../settings/operations.ts";
-import type { StatusView } from "../settings/schemas.ts";
 
 function describeCost({ today, capUsd, week }: StatusView["budget"]): string {
   return `Today: ${formatSpend(today)} of ${formatUsd(capUsd)}. Last 7 days: ${formatSpend(week)}.`;

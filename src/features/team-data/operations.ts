@@ -9,7 +9,7 @@ import { importInput, importLines } from "./import/import.ts";
 import { parseStart } from "./import/records.ts";
 import { DATA_VERSION } from "./import/upgrades.ts";
 
-/** A team that is suspended keeps these, so that it can take its data and leave. */
+/** A team that is suspended can still take its data and leave. */
 export const teamDataOperations = {
   exportPage: operation(
     "admin",
@@ -20,6 +20,7 @@ export const teamDataOperations = {
       const start = { type: "start", format: 1, version: DATA_VERSION, team: team.id, at: new Date() };
       return { lines: `${JSON.stringify(start)}\n`, next: positionSchema.parse({ store: "object" }) };
     },
+    { keptWhile: ["suspended"] },
   ),
 
   eraseTeam: operation(
@@ -34,14 +35,15 @@ export const teamDataOperations = {
       }
       beginErasing(team, actorId(actor));
     },
+    { keptWhile: ["suspended", "importing", "erasing"] },
   ),
-};
 
-/** All that a half imported team does, apart from being erased. */
-export const importOperations = {
-  checkImport: operation("admin", importInput.pick({ startLine: true }), (_team, _actor, { startLine }) => {
-    parseStart(startLine);
-  }),
+  checkImport: operation(
+    "admin",
+    importInput.pick({ startLine: true }),
+    (_team, _actor, { startLine }) => void parseStart(startLine),
+    { keptWhile: ["importing"] },
+  ),
 
-  importLines: operation("admin", importInput, importLines),
+  importLines: operation("admin", importInput, importLines, { keptWhile: ["importing"] }),
 };

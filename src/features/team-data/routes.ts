@@ -1,26 +1,27 @@
-import { type Context, Hono } from "hono";
+import type { Context } from "hono";
 import { z } from "zod";
 import { OPERATOR } from "../../core/actor.ts";
-import { LIMITS } from "../../core/limits.ts";
 import { writeLog } from "../../core/log.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { secretsIn } from "../../core/settings.ts";
 import { validate } from "../../core/validate.ts";
-import { limitBody } from "../../http/body-limit.ts";
-import { type App, ask, askUnchecked, type Caller } from "../../http/context.ts";
+import { workerRoute } from "../../http/api/route.ts";
+import { type App, ask, type Caller } from "../../http/context.ts";
 import { parseJson } from "../../http/json.ts";
 import { toStream } from "../../http/stream.ts";
 import { teamStub } from "../../http/team-stub.ts";
 import type { OutputOf } from "../../team/protocol.ts";
 import { findInstall } from "../installs/store.ts";
+import { createdKey, createKeyInput } from "../keys/schemas.ts";
 import { passImport } from "./import/routes.ts";
+import { importQuery, importReply } from "./schemas.ts";
 
 /** Keeps one request under the platform's limit on subrequests. */
 const CALLS_A_REQUEST = 900;
 /** One for the restart that stops the team's work, and one to spare. */
 const ERASE_FAILURES = 2;
 
-const limit = limitBody(LIMITS.requestBytes, "A request body");
+const team = z.string().optional().describe("Another team's id, for the operator alone");
 
 /** The operator can name a team, since one that is new or has left may have no admin key. */
 async function callerOf(c: Context<App>): Promise<Caller> {
@@ -69,26 +70,52 @@ async function finishErasing(c: Context<App>, teamId: string): Promise<void> {
   );
 }
 
-export const teamDataRoutes = new Hono<App>()
-  .get("/export", async (c) => {
-    const caller = await callerOf(c);
-    const cursor = c.req.query("after");
-    const after = cursor ? parseJson(Buffer.from(cursor, "base64url").toString()) : undefined;
-    // Asked before the response begins, so that a refusal still gets its status.
-    const first = await ask(c, "exportPage", { after }, caller);
-    return c.body(toStream(exportLines(c, caller, first)), 200, {
-      "content-type": "application/jsonl",
-      "cache-control": "no-store",
-    });
-  })
-  .post("/import", async (c) => c.json(await passImport(c, await callerOf(c))))
-  .post("/teams/:team/keys", limit, async (c) =>
-    Response.json(await askUnchecked(c, "createKey", parseJson(await c.req.text()), await callerOf(c))),
-  )
-  .delete("/team", limit, async (c) => {
-    const caller = await callerOf(c);
-    const body = validate(z.strictObject({ confirm: z.string().optional() }), parseJson(await c.req.text()));
-    await ask(c, "eraseTeam", { confirm: body.confirm ?? c.req.query("confirm") }, caller);
-    await finishErasing(c, caller.teamId);
-    return c.json({ team: caller.teamId, erased: true });
-  });
+export const teamDataRoutes = {
+  exportTeam: workerRoute("GET /export", "All of the team's data", {
+    input: z.object({
+      team,
+      after: z.string().optional().describe("From the last line, if its type was `more`"),
+    }),
+    output: "application/jsonl",
+    async serve(c) {
+      const caller = await callerOf(c);
+      const cursor = c.req.query("after");
+      const after = cursor ? parseJson(Buffer.from(cursor, "base64url").toString()) : undefined;
+      // Asked before the response begins, so that a refusal still gets its status.
+      return toStream(exportLines(c, caller, await ask(c, "exportPage", { after }, caller)));
+    },
+  }),
+
+  importTeam: workerRoute("POST /import", "Restore an export into an empty team", {
+    input: z.object({ team, ...importQuery.shape }),
+    body: "application/jsonl",
+    output: importReply,
+    // It is read line by line, and never held whole.
+    limit: (_c, next) => next(),
+    serve: async (c) => passImport(c, await callerOf(c)),
+  }),
+
+  createTeamKey: workerRoute("POST /teams/:team/keys", "Make a key for an installed team, as the operator", {
+    input: createKeyInput.extend({ team: z.string() }),
+    output: createdKey,
+    async serve(c) {
+      const caller = await callerOf(c);
+      return ask(c, "createKey", validate(createKeyInput, parseJson(await c.req.text())), caller);
+    },
+  }),
+
+  eraseTeam: workerRoute("DELETE /team", "Erase all of the team's data, for good", {
+    input: z.object({ team, confirm: z.string().describe("The team's id") }),
+    output: z.object({ team: z.string(), erased: z.boolean() }),
+    async serve(c) {
+      const caller = await callerOf(c);
+      const body = validate(
+        z.strictObject({ confirm: z.string().optional() }),
+        parseJson(await c.req.text()),
+      );
+      await ask(c, "eraseTeam", { confirm: body.confirm ?? c.req.query("confirm") }, caller);
+      await finishErasing(c, caller.teamId);
+      return { team: caller.teamId, erased: true };
+    },
+  }),
+};

@@ -1,6 +1,5 @@
 import { type Actor, actorId, OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
-import type { TrustView } from "../../features/settings/schemas.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { setMeta } from "../../runtime/meta.ts";
@@ -18,6 +17,7 @@ import {
   saveCategory,
 } from "./categories.ts";
 import { factsOf, recordThatFrees } from "./facts.ts";
+import type { TrustView } from "./schemas.ts";
 import {
   describeDistance,
   GRANT_OFFER_STREAK,

@@ -1,14 +1,14 @@
+import { z } from "zod";
 import { listTools } from "../../agent/tool-list.ts";
-import { OSKI } from "../../core/actor.ts";
+import { type Actor, OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { noInput } from "../../core/validate.ts";
-import { categoryInput, floorInput, type TrustView } from "../../features/settings/schemas.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { operation } from "../../runtime/operation.ts";
+import { endpoint } from "../../runtime/operation.ts";
 import { callerFilter } from "../operations.ts";
 import type { Category } from "../tables.ts";
-import { type CategoryKey, listCategories } from "./categories.ts";
-import { grant, revoke, setFloor, setPaused, viewTrust } from "./changes.ts";
+import { type CategoryKey, getCategory, listCategories } from "./categories.ts";
+import { grant, pauseVersion, revoke, setFloor, setPaused, viewTrust } from "./changes.ts";
+import { categoryInput, floorInput, type TrustView, trustView, versionOfTrust } from "./schemas.ts";
 
 /** Every caller that has a category of this name. */
 export function callersOf(team: TeamContext, category: string): string[] {
@@ -31,6 +31,10 @@ export function trustViewer(team: TeamContext): (record: Category) => TrustView 
       tools.find(({ category }) => category === record.category)?.level ?? undefined,
     );
   };
+}
+
+export function listTrust(team: TeamContext, actor: Actor): TrustView[] {
+  return listCategories(team, callerFilter(actor).caller).map(trustViewer(team));
 }
 
 const HOW_TO_NAME = "(`CATEGORY for NAME` in Slack, `--caller NAME` in the CLI)";
@@ -60,25 +64,57 @@ function resolve(
   return { caller: only, category };
 }
 
+const shown = {
+  subject: "category",
+  versionOf: (team: TeamContext, { caller = OSKI, category }: z.output<typeof categoryInput>) =>
+    versionOfTrust(viewTrust(team, getCategory(team, { caller, category }))),
+};
+
+const pauseView = z.object({ paused: z.boolean() });
+
 export const trustOperations = {
-  listTrust: operation("agent", noInput, (team, actor) => ({
-    trust: listCategories(team, callerFilter(actor).caller).map(trustViewer(team)),
-  })),
-  grant: operation("admin", categoryInput, (team, actor, input) =>
-    trustViewer(team)(grant(team, actor, resolve(team, input))),
-  ),
-  revoke: operation("admin", categoryInput, (team, actor, input) =>
-    trustViewer(team)(revoke(team, actor, resolve(team, input))),
-  ),
-  setFloor: operation("admin", floorInput, (team, actor, input) =>
-    trustViewer(team)(setFloor(team, actor, resolve(team, input), input.level)),
-  ),
-  pause: operation("admin", noInput, (team, actor) => {
-    setPaused(team, actor, true);
-    return { paused: true };
+  listTrust: endpoint("GET /trust", "Trust by category", {
+    access: "agent",
+    output: z.object({ trust: z.array(trustView) }),
+    run: (team, actor) => ({ trust: listTrust(team, actor) }),
   }),
-  resume: operation("admin", noInput, (team, actor) => {
-    setPaused(team, actor, false);
-    return { paused: false };
+  grant: endpoint("POST /trust/grant", "Let a category run unattended", {
+    access: "admin",
+    input: categoryInput,
+    output: trustView,
+    shown,
+    run: (team, actor, input) => trustViewer(team)(grant(team, actor, resolve(team, input))),
+  }),
+  revoke: endpoint("POST /trust/revoke", "Take a grant back", {
+    access: "admin",
+    input: categoryInput,
+    output: trustView,
+    isNo: true,
+    run: (team, actor, input) => trustViewer(team)(revoke(team, actor, resolve(team, input))),
+  }),
+  setFloor: endpoint("POST /trust/floor", "Set a category's lowest level", {
+    access: "admin",
+    input: floorInput,
+    output: trustView,
+    shown,
+    run: (team, actor, input) => trustViewer(team)(setFloor(team, actor, resolve(team, input), input.level)),
+  }),
+  pause: endpoint("POST /pause", "Let nothing run unattended", {
+    access: "admin",
+    output: pauseView,
+    isNo: true,
+    run(team, actor) {
+      setPaused(team, actor, true);
+      return { paused: true };
+    },
+  }),
+  resume: endpoint("POST /resume", "End a pause", {
+    access: "admin",
+    output: pauseView,
+    shown: { subject: "pause", versionOf: pauseVersion },
+    run(team, actor) {
+      setPaused(team, actor, false);
+      return { paused: false };
+    },
   }),
 };

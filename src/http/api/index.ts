@@ -1,40 +1,47 @@
 import { type Context, Hono } from "hono";
-import { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
-import { validate } from "../../core/validate.ts";
+import { auditRoutes } from "../../features/audit/routes.ts";
+import { hookRoutes } from "../../features/hook/routes.ts";
 import { teamDataRoutes } from "../../features/team-data/routes.ts";
+import type { Route } from "../../runtime/route.ts";
+import { operations } from "../../team/operations.ts";
+import type { OperationName } from "../../team/protocol.ts";
 import { requireBearer } from "../auth.ts";
 import { limitBody } from "../body-limit.ts";
 import { type App, askUnchecked } from "../context.ts";
-import { parseJson } from "../json.ts";
-import { rawRoutes } from "./raw.ts";
-import type { Route } from "./route.ts";
-import { ROUTES } from "./routes.ts";
+import { readInput } from "./read-input.ts";
+import { type Handler, layoutOf } from "./route.ts";
 
-const bodySchema = z.record(z.string(), z.unknown(), { error: "expected a JSON object" });
+const declared = { ...operations, ...auditRoutes, ...hookRoutes, ...teamDataRoutes };
 
-/** A URL holds only text, so a field that wants a number gets one. */
-function fromUrl({ input }: Route, field: string, text: string): [string, unknown] {
-  let schema: unknown = input.shape[field];
-  while (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) schema = schema.unwrap();
-  return [field, schema instanceof z.ZodNumber ? Number(text) : text];
-}
+/** Each route, with its own types. */
+export type Declared = Extract<(typeof declared)[keyof typeof declared], { route: string }>;
 
-async function inputOf(c: Context<App>, route: Route): Promise<unknown> {
-  const body = route.method === "GET" ? {} : validate(bodySchema, parseJson(await c.req.text()));
-  const query = Object.entries(route.query ?? {}).flatMap(([parameter, field]) => {
-    const text = c.req.query(parameter);
-    return text ? [fromUrl(route, field, text)] : [];
-  });
-  const ids = Object.entries<string>(c.req.param()).map(([field, text]) => fromUrl(route, field, text));
-  return { ...body, ...Object.fromEntries([...query, ...ids]) };
+export const ROUTES = Object.entries(declared).flatMap(
+  ([name, each]): (Route & Partial<Handler> & { name: string })[] =>
+    "route" in each ? [{ ...each, name }] : [],
+);
+
+const limitRequest = limitBody(LIMITS.requestBytes, "A request body");
+const limitFile = limitBody(LIMITS.fileBytes, "A file");
+
+function respond(c: Context<App>, { output, status }: Route, value: unknown): Response {
+  if (typeof output !== "string") return Response.json(value, { status });
+  const type = output === "text/plain" ? "text/plain; charset=UTF-8" : output;
+  const headers = { "content-type": type, "x-content-type-options": "nosniff", "cache-control": "no-store" };
+  return c.body(value as string | ReadableStream, 200, headers);
 }
 
 export const apiRoutes = new Hono<App>().use(requireBearer);
 
 for (const route of ROUTES) {
-  apiRoutes.on(route.method, route.path, limitBody(LIMITS.requestBytes, "A request body"), async (c) =>
-    Response.json(await askUnchecked(c, route.operation, await inputOf(c, route)), { status: route.status }),
+  const { method, path } = layoutOf(route);
+  const {
+    limit = route.body === "application/octet-stream" ? limitFile : limitRequest,
+    serve = async (c: Context<App>) =>
+      askUnchecked(c, route.name as OperationName, await readInput(c, route)),
+  } = route;
+  apiRoutes.on(method, path.replace(":path", ":path{.+}"), limit, async (c) =>
+    respond(c, route, await serve(c)),
   );
 }
-apiRoutes.route("/", rawRoutes).route("/", teamDataRoutes);

@@ -1,4 +1,4 @@
-import { stopTask, taskOperations } from "../../agent/operations.ts";
+import { taskOperations } from "../../agent/operations.ts";
 import { TASK_ID } from "../../core/ids.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { isOpenTask } from "../../core/states.ts";
@@ -34,11 +34,7 @@ function tasksToStop({ team, actor, place }: Speaker): string[] {
 function stop(speaker: Speaker, taskIds: string[]): CommandReply {
   const { team, actor, place } = speaker;
   const tasks = taskIds.map((id) => getTask(team, id));
-  for (const task of tasks) {
-    const isTheirs = task.requesterId === actor.id || (task.replyChannel === place.channel && !actor.isGuest);
-    if (isTheirs) stopTask(team, actor, task.id);
-    else perform(team, actor, taskOperations.cancelTask, { id: task.id });
-  }
+  for (const id of taskIds) perform(team, actor, taskOperations.cancelTask, { id });
   if (tasks.length === 0) return { text: "There is nothing to stop here." };
   const saysSoItself = tasks.every(
     (task) => task.replyChannel === place.channel && task.replyThreadTs === place.threadTs,

@@ -1,13 +1,14 @@
-import { stopTask } from "../../agent/operations.ts";
+import { taskOperations } from "../../agent/operations.ts";
 import { endTask } from "../../agent/task-state.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { maskSecrets } from "../../core/secrets.ts";
-import { isOpenTask } from "../../core/states.ts";
 import { DAY_MS, SECOND_MS } from "../../core/time.ts";
 import { actionsShownIn } from "../../gate/store.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { type Attempt, addJob, handler, hasJobs, type JobHandler, jobKind } from "../../runtime/jobs.ts";
 import { claimOnce } from "../../runtime/meta.ts";
+import { perform } from "../../runtime/operation.ts";
 import { whisper } from "../../runtime/outbox.ts";
 import { findTaskByRequest, hasBegun, tasksInThread, updateTask } from "../../runtime/tasks.ts";
 import { explainSlackError } from "../api/client.ts";
@@ -122,9 +123,14 @@ async function applyEvent(team: TeamContext, event: SlackEvent, attempt: Attempt
     }
     case "stopped": {
       const actor = toActor(team, await lookUpOrRecall(team, event.userId));
-      for (const task of tasksInThread(team, event.channel, event.threadTs)) {
-        const mayStop = actor && (!actor.isGuest || task.requesterId === actor.id);
-        if (mayStop && isOpenTask(task.state)) stopTask(team, actor, task.id);
+      if (!actor) return;
+      for (const { id } of tasksInThread(team, event.channel, event.threadTs)) {
+        try {
+          perform(team, { ...actor, presentIn: event.channel }, taskOperations.cancelTask, { id });
+        } catch (error) {
+          // Slack's stop button names no task, so one that has ended, or is not theirs to stop, is passed over.
+          if (!(error instanceof Refusal)) throw error;
+        }
       }
       return;
     }

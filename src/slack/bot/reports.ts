@@ -1,7 +1,7 @@
 import { OSKI } from "../../core/actor.ts";
 import { oneLine, plural } from "../../core/text.ts";
-import type { TrustView } from "../../features/settings/schemas.ts";
 import type { ActionView } from "../../gate/schemas.ts";
+import type { TrustView } from "../../gate/trust/schemas.ts";
 
 const LISTED = 50;
 

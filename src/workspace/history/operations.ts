@@ -1,71 +1,65 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { actorId } from "../../core/actor.ts";
-import { writeBaseManual } from "../../features/rules/manual.ts";
 import { audit } from "../../runtime/audit.ts";
-import { operation } from "../../runtime/operation.ts";
+import { endpoint } from "../../runtime/operation.ts";
 import { normalizeFolder } from "../paths.ts";
+import { uploadView } from "../schemas.ts";
 import { workspaceOf } from "../team-workspace.ts";
-import { fileHistoryInput, historyPageInput, type keptVersion, versionInput } from "./schemas.ts";
+import { historyPageInput, keptVersion, versionInput } from "./schemas.ts";
 import type { KeptVersion } from "./tables.ts";
-import { listVersions, openFileVersion, openManualVersion } from "./versions.ts";
+import { listVersions, openFileVersion } from "./versions.ts";
 
-function viewVersion({
-  id,
-  size,
-  md5,
-  cause,
-  by,
-  keptAt,
-  expiresAt,
-}: KeptVersion): z.output<typeof keptVersion> {
-  return {
-    id,
-    size,
-    md5,
-    cause,
-    by,
-    keptAt: new Date(keptAt).toISOString(),
-    expiresAt: new Date(expiresAt).toISOString(),
-  };
+export function viewVersion(version: KeptVersion): z.output<typeof keptVersion> {
+  const { id, size, md5, cause, by, keptAt, expiresAt } = version;
+  const times = { keptAt: new Date(keptAt).toISOString(), expiresAt: new Date(expiresAt).toISOString() };
+  return { id, size, md5, cause, by, ...times };
 }
 
+// The routes are not under /files, where any name is a file's.
 /** A `files` key may list versions and put one back, and may not read them. */
 export const fileHistoryOperations = {
-  fileHistory: operation("files", fileHistoryInput, async (team, _actor, { path, only, after }) => {
-    const lastOnly = only === "deleted";
-    const { versions, next } = await listVersions(team, normalizeFolder(path), { after, lastOnly });
-    const present = lastOnly ? await workspaceOf(team).paths() : new Set();
-    const shown = versions.filter((version) => !present.has(version.path));
-    return {
-      versions: shown.map((version) => ({ path: version.path ?? "", ...viewVersion(version) })),
-      next,
-    };
+  fileHistory: endpoint("GET /file-history", "What was replaced or deleted, newest first", {
+    access: "files",
+    input: historyPageInput.extend({
+      path: z.string().default("").describe("A file or a folder; all files by default"),
+      only: z.enum(["deleted"]).optional().describe("The last version of each file that is gone"),
+    }),
+    output: z.object({
+      versions: z.array(keptVersion.extend({ path: z.string() })),
+      next: z.number().nullable(),
+    }),
+    async run(team, _actor, { path, only, after }) {
+      const lastOnly = only === "deleted";
+      const { versions, next } = await listVersions(team, normalizeFolder(path), { after, lastOnly });
+      const present = lastOnly ? await workspaceOf(team).paths() : new Set();
+      const shown = versions.filter((version) => !present.has(version.path));
+      return {
+        versions: shown.map((version) => ({ path: version.path ?? "", ...viewVersion(version) })),
+        next,
+      };
+    },
   }),
 
-  getFileVersion: operation("admin", versionInput, async (team, _actor, { id }) => {
-    const { body, size } = (await openFileVersion(team, id)).object;
-    return { body, size };
+  getFileVersion: endpoint("GET /file-history/:id", "Download an earlier version", {
+    access: "admin",
+    input: versionInput,
+    output: "application/octet-stream",
+    run: async (team, _actor, { id }) => (await openFileVersion(team, id)).object.body,
   }),
 
-  restoreFile: operation("files", versionInput, async (team, actor, { id }) => {
-    const { path, object } = await openFileVersion(team, id);
-    const entry = await workspaceOf(team).put(path, object.body, { cause: "restore", by: actorId(actor) });
-    audit(team, "file.restored", {
-      actor: actorId(actor),
-      facts: { size: entry.size, version: id },
-      content: { path: entry.path, md5: entry.md5 },
-    });
-    return entry;
-  }),
-
-  instructionsHistory: operation("admin", historyPageInput, async (team, _actor, page) => {
-    const { versions, next } = await listVersions(team, null, page);
-    return { versions: versions.map(viewVersion), next };
-  }),
-
-  restoreInstructions: operation("admin", versionInput, async (team, actor, { id }) => {
-    const object = await openManualVersion(team, id);
-    await writeBaseManual(team, actorId(actor), await object.text(), "restore");
-    return { bytes: object.size };
+  restoreFile: endpoint("POST /file-history/:id/restore", "Put a version of a file back", {
+    access: "files",
+    input: versionInput,
+    output: uploadView,
+    async run(team, actor, { id }) {
+      const { path, object } = await openFileVersion(team, id);
+      const entry = await workspaceOf(team).put(path, object.body, { cause: "restore", by: actorId(actor) });
+      audit(team, "file.restored", {
+        actor: actorId(actor),
+        facts: { size: entry.size, version: id },
+        content: { path: entry.path, md5: entry.md5 },
+      });
+      return entry;
+    },
   }),
 };

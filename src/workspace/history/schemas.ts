@@ -19,16 +19,7 @@ export const keptVersion = z.object({
   expiresAt: z.iso.datetime(),
 });
 
-export const keptFile = keptVersion.extend({ path: z.string() });
-
-const next = z.number().nullable();
 export const historyPageInput = z.strictObject({
   after: z.number().int().optional().describe("The `next` of the previous page"),
 });
-export const fileHistoryInput = historyPageInput.extend({
-  path: z.string().default("").describe("A file or a folder; all files by default"),
-  only: z.enum(["deleted"]).optional().describe("The last version of each file that is gone"),
-});
-export const fileHistory = z.object({ versions: z.array(keptFile), next });
-export const manualHistory = z.object({ versions: z.array(keptVersion), next });
 export const versionInput = z.strictObject({ id: z.number().int().describe("From the history") });

@@ -1,24 +1,25 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { apiRoutes } from "../../../src/http/api/index.ts";
-import { agentRoutes } from "../../../src/http/index.ts";
 import { shareOski } from "../../support/index.ts";
 
 const oski = shareOski();
 const describeApi = async () => (await oski.api("GET", "/openapi.json", undefined, null)).body;
 
-test("the document needs no key, and has each of the router's routes once", async () => {
+test("the document needs no key, and each of its routes is served", async () => {
+  const { key } = (await oski.api("POST", "/keys", { name: "reader" })).body;
   const operations = Object.entries((await describeApi()).paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ ...operation, route: `${method} ${path}` })),
   );
-  const served = [...apiRoutes.routes, ...agentRoutes.routes]
-    .filter(({ method, path }) => method !== "ALL" && !path.endsWith("openapi.json"))
-    .map(
-      ({ method, path }) =>
-        `${method.toLowerCase()} ${path.replace("/api/v1", "").replace(/:(\w+)(\{.*\})?/g, "{$1}")}`,
+  for (const { route } of operations) {
+    const [method, path] = route.split(" ");
+    const { body } = await oski.api(
+      method.toUpperCase(),
+      path.replace(/\{\w+\}/g, "1"),
+      method === "get" ? undefined : { unknown: true },
+      key,
     );
-
-  expect(new Set(operations.map(({ route }) => route))).toEqual(new Set(served));
+    expect(body?.error?.message ?? "", route).not.toContain("There is no route");
+  }
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
   for (const { route, parameters } of operations) {
     const ids = parameters.filter((parameter) => parameter.in === "path" && parameter.required);

@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { ROUTES } from "../../../src/http/api/routes.ts";
 import { callTool, gate, inTurns, shareOski, until, visibleText } from "../../support/index.ts";
 import { cliOf } from "../cli/run.ts";
 import { propose, signIn } from "../pages/visitor.ts";
@@ -18,6 +17,17 @@ const oski = shareOski({
     OSKI_LIVE_TOOLS: "slack_post_draft",
   },
 });
+
+async function routes() {
+  const { paths } = (await oski.api("GET", "/openapi.json")).body;
+  return Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, { operationId }]) => ({
+      method: method.toUpperCase(),
+      path: path.replace(/\{(\w+)\}/g, ":$1"),
+      operation: operationId,
+    })),
+  );
+}
 
 const teams = {};
 let server: Awaited<ReturnType<typeof startMcpServer>>;
@@ -79,11 +89,11 @@ describe.each([
   test(
     "by any route that lists",
     unnoticed(async (mine, theirs) => {
-      const lists = ROUTES.filter(({ method, path }) => method === "GET" && !path.includes(":")).map(
-        ({ path }) => path,
-      );
+      const lists = (await routes())
+        .filter(({ method, path }) => method === "GET" && !path.includes(":"))
+        .map(({ path }) => path);
       let seen = "";
-      for (const path of [...lists, "/audit", "/instructions", "/export"]) {
+      for (const path of lists) {
         const { status, body } = await mine.api("GET", path === "/search" ? "/search?q=plan" : path);
         expect(status, path).toBe(200);
         seen += JSON.stringify(body);
@@ -106,8 +116,8 @@ describe.each([
         confirmConnection: { revision: "any" },
       };
       // Rules, schedules and file versions are numbered within a team, so a number cannot name the other's.
-      for (const { method, path, operation } of ROUTES.filter(({ path }) =>
-        /(?<!history\/):(?!number)/.test(path),
+      for (const { method, path, operation } of (await routes()).filter(({ path }) =>
+        /(?<!history\/):(?!number|path|team)/.test(path),
       )) {
         const route = path.replace(/:\w+/, ids[path.split("/")[1]] ?? theirs.word);
         expect((await mine.api(method, route, bodies[operation])).status, route).toBe(404);

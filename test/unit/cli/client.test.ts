@@ -15,7 +15,7 @@ const inState = (state) => json({ actionId: "a_1", state });
 async function answering(...answers) {
   const seen = [];
   const server = await listen(async ({ url, body, response }) => {
-    seen.push({ path: url.pathname, body });
+    seen.push({ path: url.pathname + url.search, body });
     answers.shift()(response);
   });
   onTestFinished(server.stop);
@@ -69,11 +69,14 @@ test("guard returns the result, with a warning, when only the report fails", asy
 
 test("guard does not run the original of an edited action", async () => {
   const edited = json({ actionId: "a_1", state: "released", version: 2, action: "Deploy to staging" });
-  const { client, seen } = await answering(edited, json({}), edited, json({}));
+  const { client, seen } = await answering(edited, json({}), edited, json({}), edited, json({}));
   const ran = [];
   await expect(client.guard(action, () => ran.push("Deploy"))).rejects.toMatchObject({ code: "edited" });
   expect(JSON.parse(seen[1].body).success).toBe(false);
-  await client.guard(action, (approved) => ran.push(approved.action));
+  await expect(
+    client.guard(action, (approved) => ran.push(`Deploy, as ${approved.actionId}`)),
+  ).rejects.toMatchObject({ code: "edited" });
+  await client.guard(action, (approved) => ran.push(approved.action), { followsEdits: true });
   expect(ran).toEqual(["Deploy to staging"]);
 });
 
@@ -81,4 +84,17 @@ test("guard follows an approval that beats its withdrawal", async () => {
   const answers = [inState("pending"), inState("pending"), refusal("conflict", 409), inState("released")];
   const { client } = await answering(...answers, json({}));
   expect(await client.guard(action, () => "done", { timeoutSeconds: 0 })).toBe("done");
+});
+
+test("call spreads one input over the path, the query and the body", async () => {
+  const { client, seen } = await answering(json({}), json({}), json({}));
+  await client.call("POST /tools/:name/run", { name: "a/b", input: { raw: 1 } });
+  await client.call("GET /tasks/:id", { id: "t_1", wait: 5 });
+  await client.call("PUT /files/:path", { path: "/notes/50%.md", expect: "none", raw: "Hello" });
+  expect(seen).toMatchObject([
+    { path: "/api/v1/tools/a%2Fb/run", body: '{"input":{"raw":1}}' },
+    { path: "/api/v1/tasks/t_1?wait=5", body: "" },
+    { path: "/api/v1/files/notes/50%25.md?expect=none", body: "Hello" },
+  ]);
+  await expect(client.call("DELETE /keys/:id", {})).rejects.toMatchObject({ code: "invalid_input" });
 });

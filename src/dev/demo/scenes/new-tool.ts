@@ -39,7 +39,7 @@ export const newTool: Scene = {
     narrate("No tool fits, so Oski has written one and tested it in the sandbox. It cannot run yet.");
     show(card);
     const isInstalled = async (): Promise<boolean> => {
-      const { tools } = await oski.request<{ tools: { source: string }[] }>("GET", "/tools");
+      const { tools } = await oski.call("GET /tools");
       return tools.some(({ source }) => source === "generated");
     };
     check(!(await isInstalled()), "the tool is inert before its review");

@@ -1,23 +1,12 @@
 import { z } from "zod";
 import { Refusal } from "../../core/refusal.ts";
-import { auditOperations } from "../../features/audit/page-data.ts";
-import { addSignIn, hasSignedOutSince } from "../../features/sign-in/store.ts";
 import { claimOnce } from "../../runtime/meta.ts";
 import { operation } from "../../runtime/operation.ts";
-import { approvalOperations } from "./actions.ts";
-import { changeOperations } from "./changes.ts";
-import { taskPageOperations } from "./tasks.ts";
-import { teamPageOperations } from "./team.ts";
+import { addSignIn, hasSignedOutSince } from "./store.ts";
 
 const NEW_LINK = "Say “login” to Oski in Slack for a new one.";
 
-export const consoleOperations = {
-  ...approvalOperations,
-  ...auditOperations,
-  ...changeOperations,
-  ...taskPageOperations,
-  ...teamPageOperations,
-
+export const signInOperations = {
   /** The link's nonce becomes the sign-in's id. */
   claimLoginLink: operation(
     "member",

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { credential, TOOL_LEVELS } from "../../agent/tool-schemas.ts";
+
+export const connectionNameInput = z.strictObject({
+  name: z
+    .string()
+    .toLowerCase()
+    .regex(/^[a-z][a-z0-9-]{0,31}$/, "expected up to 32 letters, digits and hyphens"),
+});
+export const connectInput = connectionNameInput.extend({
+  url: z
+    .string()
+    .trim()
+    .refine(
+      (text) =>
+        /^(https:\/\/[^/@]+|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?)\//.test(
+          URL.parse(text)?.href ?? "",
+        ),
+      "expected an https URL with no password (http is for this machine only)",
+    ),
+  token: credential.optional().describe("Sent in the Authorization header. For Basic, user:secret"),
+  scheme: z
+    .string()
+    .trim()
+    .regex(/^[A-Za-z][\w-]{0,39}$/, "expected one word, such as Bearer, Basic or Sentry-Bearer")
+    .optional()
+    .describe("What stands before the token. Bearer unless given"),
+  timeoutSeconds: z.number().min(1).max(50).default(30).describe("For one call"),
+});
+export const confirmInput = connectionNameInput.extend({
+  revision: z.string().describe("Of the definitions that you read"),
+  levels: z
+    .record(z.string(), z.enum(TOOL_LEVELS))
+    .default({})
+    .describe("By the server's name for each tool"),
+  suggested: z.boolean().default(false).describe("Confirm every other held tool at its suggested level"),
+});
+
+export const connectionView = z.object({
+  name: z.string(),
+  origin: z.string(),
+  revision: z.string().describe("Changes whenever a definition does"),
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string(),
+      suggested: z.enum(TOOL_LEVELS),
+      level: z.enum(TOOL_LEVELS).nullable().describe("Null while it is held"),
+    }),
+  ),
+});
+export type ConnectionView = z.infer<typeof connectionView>;
