@@ -21,12 +21,12 @@ function mayCreate(c: PageContext, scope: KeyScope): boolean {
 }
 
 /** It asks the team nothing more, since a failure now would lose the key. */
-function showNewKey(key: string, workspace: string): Child {
+function showNewKey(key: string, slackTeamName: string): Child {
   return (
     <BarePage title="Copy the new key">
       <Card>
         <p>
-          This key is for <bdi>{workspace}</bdi>. Oski keeps only its hash, so it is shown this once.
+          This key is for <bdi>{slackTeamName}</bdi>. Oski keeps only its hash, so it is shown this once.
         </p>
         <Exact text={key} />
         <a href="/keys">Back to the keys</a>
@@ -60,7 +60,7 @@ export const keysPage = definePage("/keys", {
             <Empty title="No keys yet">Give each agent its own: trust belongs to a key's name.</Empty>
           </List>
         </Card>
-        <Form intent="create" values={{ workspace: viewer.workspace }} class="card">
+        <Form intent="create" values={{ workspace: viewer.slackTeamName }} class="card">
           <div class="grid">
             <Input
               label="Name of a new key"

@@ -86,7 +86,7 @@ interface LayoutProps {
 export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
   const { viewer, section, feedback, title = ALL_SECTIONS[section], lead, children } = props;
   return (
-    <Document title={`${title} · ${viewer.workspace}`}>
+    <Document title={`${title} · ${viewer.slackTeamName}`}>
       <a class="skip" href="#main">
         Skip to the content
       </a>
@@ -105,7 +105,7 @@ export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
           <div class="who">
             <small>
               <b>
-                <bdi>{viewer.workspace}</bdi>
+                <bdi>{viewer.slackTeamName}</bdi>
               </b>
               <br />
               Signed in as <bdi>{viewer.name}</bdi>

@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
-import { envelopeSchema, readEvent, workspaceOf } from "../slack/api/events.ts";
+import { envelopeSchema, readEvent, slackTeamOf } from "../slack/api/events.ts";
 import { organisationOf, readRemoval } from "../slack/api/installs.ts";
 import { type Addressed, readInteraction, readSlashCommand } from "../slack/api/interactions.ts";
 import { isSignedBySlack } from "../slack/api/signature.ts";
@@ -25,10 +25,10 @@ async function forward(
   payload: unknown,
   addressed: Addressed | undefined,
 ): Promise<Response> {
-  const workspaceId = organisationOf(payload) ?? addressed?.workspaceId;
-  if (!addressed || !workspaceId) return c.body(null);
-  const reply = await handOver(c, workspaceId, (team) =>
-    team.interact(addressed.interaction, workspaceId, originOf(c)),
+  const slackTeamId = organisationOf(payload) ?? addressed?.slackTeamId;
+  if (!addressed || !slackTeamId) return c.body(null);
+  const reply = await handOver(c, slackTeamId, (team) =>
+    team.interact(addressed.interaction, slackTeamId, originOf(c)),
   );
   return reply ? c.json(reply) : c.body(null);
 }
@@ -40,13 +40,13 @@ export const slackRoutes = new Hono<App>()
     const payload = parseJson(await signedBody(c));
     const envelope = validate(envelopeSchema, payload);
     if (envelope.type === "url_verification") return c.json({ challenge: envelope.challenge });
-    const workspaceId = organisationOf(payload) ?? workspaceOf(envelope);
-    if (!workspaceId) return c.body(null);
+    const slackTeamId = organisationOf(payload) ?? slackTeamOf(envelope);
+    if (!slackTeamId) return c.body(null);
     const event = readEvent(envelope);
     const removal = event ? undefined : readRemoval(payload);
     // If either fails, Slack gets no 200 and sends the event again.
-    if (event) await handOver(c, workspaceId, (team) => team.receive(event, workspaceId, originOf(c)));
-    if (removal) await removeInstall(c, workspaceId, removal);
+    if (event) await handOver(c, slackTeamId, (team) => team.receive(event, slackTeamId, originOf(c)));
+    if (removal) await removeInstall(c, slackTeamId, removal);
     return c.body(null);
   })
   .post("/interactions", limit, async (c) => {

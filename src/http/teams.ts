@@ -23,29 +23,29 @@ const UPKEEP_PATIENCE_MS = 20 * SECOND_MS;
  */
 export async function handOver<Answer>(
   c: Context<App>,
-  workspaceId: string,
+  slackTeamId: string,
   offer: (team: TeamApi) => Promise<Answer | false>,
 ): Promise<Answer | false> {
   const { OSKI_SLACK_ALLOWED_TEAMS, OSKI_SLACK_BOT_TOKEN } = c.var.settings;
   const teamIds = [
-    ...(OSKI_SLACK_ALLOWED_TEAMS.includes(workspaceId) ? [workspaceId] : []),
+    ...(OSKI_SLACK_ALLOWED_TEAMS.includes(slackTeamId) ? [slackTeamId] : []),
     ...(OSKI_SLACK_BOT_TOKEN ? [HOME_TEAM] : []),
   ];
   for (const teamId of teamIds) {
     const answer = await offer(teamStub(c.env, c.var.settings, teamId));
     if (answer !== false) return answer;
   }
-  writeLog("slack.not_served", { workspace: workspaceId }, []);
+  writeLog("slack.not_served", { workspace: slackTeamId }, []);
   return false;
 }
 
 /** A team that is no longer allowed still loses its token. */
-export async function removeInstall(c: Context<App>, workspaceId: string, removal: Removal): Promise<void> {
+export async function removeInstall(c: Context<App>, slackTeamId: string, removal: Removal): Promise<void> {
   const mayBeInstalled =
-    c.var.settings.OSKI_SLACK_ALLOWED_TEAMS.includes(workspaceId) ||
-    (await findInstall(c.env.DB, workspaceId));
-  if (mayBeInstalled) await teamStub(c.env, c.var.settings, workspaceId).uninstall(removal);
-  else writeLog("slack.removed", { workspace: workspaceId, cause: removal.cause }, []);
+    c.var.settings.OSKI_SLACK_ALLOWED_TEAMS.includes(slackTeamId) ||
+    (await findInstall(c.env.DB, slackTeamId));
+  if (mayBeInstalled) await teamStub(c.env, c.var.settings, slackTeamId).uninstall(removal);
+  else writeLog("slack.removed", { workspace: slackTeamId, cause: removal.cause }, []);
 }
 
 function firstOfTurn(teamCount: number): number {

@@ -30,9 +30,9 @@ export interface TeamApi {
   /** No operation, since it must work whatever Slack or the person's rights say. */
   signOut(signInId: string, linksOf?: string): Promise<void>;
   /** Returns once the event is stored and the alarm is set. False if the team does not serve that workspace. */
-  receive(event: SlackEvent, workspaceId: string, origin: string): Promise<boolean>;
+  receive(event: SlackEvent, slackTeamId: string, origin: string): Promise<boolean>;
   /** False if the team does not serve that workspace. */
-  interact(interaction: Interaction, workspaceId: string, origin: string): Promise<InteractionReply | false>;
+  interact(interaction: Interaction, slackTeamId: string, origin: string): Promise<InteractionReply | false>;
   install(install: Install, origin: string): Promise<void>;
   uninstall(removal: Removal): Promise<void>;
   /** Goes on with what `eraseTeam` began. True once nothing is left. The first call restarts the object, and fails. */

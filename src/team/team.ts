@@ -7,7 +7,7 @@ import { HOME_TEAM } from "../core/ids.ts";
 import { inPlainWords } from "../core/plain-words.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { parseSettings, secretsIn } from "../core/settings.ts";
-import { homeWorkspaceIds, receiveAtHome } from "../features/installs/home-workspace.ts";
+import { homeSlackTeamIds, receiveAtHome } from "../features/installs/home-slack-team.ts";
 import { connect, install, isSuspended, uninstall } from "../features/installs/install.ts";
 import type { Install } from "../features/installs/store.ts";
 import type { Visit } from "../features/sign-in/form-once.ts";
@@ -143,13 +143,13 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
     endSignIn(this.#team, signInId, linksOf);
   }
 
-  async receive(event: SlackEvent, workspaceId: string, origin: string): Promise<boolean> {
+  async receive(event: SlackEvent, slackTeamId: string, origin: string): Promise<boolean> {
     if (isSuspended(this.#team)) return false;
     refuseWhileClosed(this.#team);
     this.#greet(origin);
     // A failure must not leave a message claimed, since Slack's retry would then be dropped.
     return transaction(this.#team, () => {
-      if (this.#team.id === HOME_TEAM) return receiveAtHome(this.#team, event, workspaceId);
+      if (this.#team.id === HOME_TEAM) return receiveAtHome(this.#team, event, slackTeamId);
       receive(this.#team, event);
       return true;
     });
@@ -157,12 +157,12 @@ export class TeamObject extends DurableObject<Env> implements TeamApi {
 
   async interact(
     interaction: Interaction,
-    workspaceId: string,
+    slackTeamId: string,
     origin: string,
   ): Promise<InteractionReply | false> {
     if (isSuspended(this.#team)) return false;
     refuseWhileClosed(this.#team);
-    if (this.#team.id === HOME_TEAM && !(await homeWorkspaceIds(this.#team)).includes(workspaceId))
+    if (this.#team.id === HOME_TEAM && !(await homeSlackTeamIds(this.#team)).includes(slackTeamId))
       return false;
     this.#greet(origin);
     return interact(this.#team, interaction);

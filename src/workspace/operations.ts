@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Actor, actorId, isAdmin } from "../core/actor.ts";
+import { audienceOf } from "../core/audience.ts";
 import { audit } from "../runtime/audit.ts";
 import { endpoint } from "../runtime/operation.ts";
 import { listSyncRecords, saveSyncRecords, uploadsBeforeRecords } from "./history/sync-records.ts";
@@ -7,7 +8,7 @@ import { normalizeFolder, normalizePath } from "./paths.ts";
 import { startReconciling } from "./reindex.ts";
 import { fileEntry, searchView, uploadView } from "./schemas.ts";
 import type { Change } from "./store.ts";
-import { workspaceOf } from "./team-workspace.ts";
+import { filesFor, workspaceOf } from "./team-workspace.ts";
 
 /** As many records as fit a request, however long their paths. */
 const SYNC_RECORDS_A_REQUEST = 500;
@@ -43,7 +44,7 @@ export const fileOperations = {
       after: z.string().optional().describe("The `next` of the previous page"),
     }),
     output: z.object({ files: z.array(fileEntry), next: z.string().nullable() }),
-    run: (team, _actor, input) => workspaceOf(team).manifest(input),
+    run: (team, actor, input) => filesFor(team, audienceOf(actor)).manifest(input),
   }),
 
   putFile: endpoint("PUT /files/:path", "Upload a file", {
@@ -125,7 +126,7 @@ export const fileOperations = {
     access: "admin",
     input: pathInput,
     output: "application/octet-stream",
-    run: async (team, _actor, { path }) => (await workspaceOf(team).get(path)).body,
+    run: async (team, actor, { path }) => (await filesFor(team, audienceOf(actor)).get(path)).body,
   }),
 
   search: endpoint("GET /search", "Search the files inside the roots", {
@@ -136,7 +137,8 @@ export const fileOperations = {
       max: z.number().int().min(1).optional(),
     }),
     output: searchView,
-    run: (team, _actor, { q, glob, max }) => workspaceOf(team).search({ query: q, glob, maxResults: max }),
+    run: (team, actor, { q, glob, max }) =>
+      filesFor(team, audienceOf(actor)).search({ query: q, glob, maxResults: max }),
   }),
 
   reindex: endpoint("POST /search/reindex", "Rebuild the search index from R2", {

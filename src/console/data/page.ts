@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Actor, actorId, isAdmin, mayDecide } from "../../core/actor.ts";
-import { workspaceName } from "../../features/installs/workspace-name.ts";
+import { slackTeamName } from "../../features/installs/slack-team-name.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 
 /** What every page needs to know of whoever reads it. */
@@ -11,7 +11,7 @@ export interface Viewer {
   isApprover: boolean;
   timezone: string;
   team: string;
-  workspace: string;
+  slackTeamName: string;
 }
 
 export async function viewerOf(team: TeamContext, actor: Actor): Promise<Viewer> {
@@ -22,7 +22,7 @@ export async function viewerOf(team: TeamContext, actor: Actor): Promise<Viewer>
     isApprover: mayDecide(actor, "supervised"),
     timezone: team.settings.OSKI_TIMEZONE,
     team: team.id,
-    workspace: await workspaceName(team),
+    slackTeamName: await slackTeamName(team),
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { actorId, isAdmin } from "../../core/actor.ts";
+import { audienceOf } from "../../core/audience.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { addDays, localDay } from "../../core/time.ts";
 import { noInput } from "../../core/validate.ts";
@@ -12,7 +13,7 @@ import { flushAudit } from "../../runtime/audit.ts";
 import { log } from "../../runtime/context.ts";
 import { getMeta } from "../../runtime/meta.ts";
 import { operation } from "../../runtime/operation.ts";
-import { workspaceOf } from "../../workspace/team-workspace.ts";
+import { filesFor } from "../../workspace/team-workspace.ts";
 import { categoriesFrom, readTrustHistories } from "./queries.ts";
 
 const TRUST_CATEGORIES = 12;
@@ -68,7 +69,7 @@ export const teamPageOperations = {
 
   /** Admins get every upload. Members get what Oski would list for them. */
   filesPage: operation("member", filesInput, async (team, actor, { after }) => {
-    const workspace = workspaceOf(team);
+    const workspace = filesFor(team, audienceOf(actor));
     const roots = team.settings.OSKI_WORKSPACE_ROOTS;
     const nothing = { files: [], next: null, truncated: false, roots };
     if (isAdmin(actor)) return { ...nothing, ...(await workspace.manifest({ after, limit: LISTED_FILES })) };

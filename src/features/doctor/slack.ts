@@ -16,7 +16,7 @@ export async function checkSlackApp(team: TeamContext): Promise<Finding> {
   }
   if (!hasSlack(team)) return unset("OSKI_SLACK_BOT_TOKEN", "Oski cannot post");
   try {
-    const { team: workspace, user, response_metadata } = await slackOf(team).auth.test();
+    const { team: slackTeamName, user, response_metadata } = await slackOf(team).auth.test();
     const scopes = response_metadata?.scopes ?? [];
     const hasGuests = team.settings.OSKI_ALLOW_GUESTS;
     const paste = `Paste what oski manifest URL${hasGuests ? " --guests" : ""} prints into the Slack app's App Manifest page, then reinstall the app.`;
@@ -28,7 +28,7 @@ export async function checkSlackApp(team: TeamContext): Promise<Finding> {
         paste,
       );
     }
-    return ok(`Connected to ${workspace} as @${user}, with every scope.`);
+    return ok(`Connected to ${slackTeamName} as @${user}, with every scope.`);
   } catch (error) {
     if (!BAD_TOKEN.includes(codeOf(error))) throw error;
     return failed(`Slack refused the token (${codeOf(error)}).`, replaceSecret("OSKI_SLACK_BOT_TOKEN"));

@@ -1,4 +1,4 @@
 import type { Feature } from "../feature.ts";
-import { heldEventsWork } from "./home-workspace.ts";
+import { heldEventsWork } from "./home-slack-team.ts";
 
 export const installs = { work: heldEventsWork } satisfies Feature;

@@ -52,7 +52,7 @@ async function checkState(c: Context<App>): Promise<void> {
   deleteCookie(c, COOKIE, { path: "/slack" });
 }
 
-async function homeWorkspaceIds({ OSKI_SLACK_API_URL, OSKI_SLACK_BOT_TOKEN }: Settings): Promise<string[]> {
+async function homeSlackTeamIds({ OSKI_SLACK_API_URL, OSKI_SLACK_BOT_TOKEN }: Settings): Promise<string[]> {
   if (!OSKI_SLACK_BOT_TOKEN) return [];
   try {
     return idsOf(await createSlackClient(OSKI_SLACK_API_URL, OSKI_SLACK_BOT_TOKEN).auth.test());
@@ -121,7 +121,7 @@ export const oauthRoutes = new Hono<App>()
     await checkState(c);
     const code = c.req.query("code");
     if (!code) throw new Refusal("invalid_input", `The install was not approved in Slack. ${START_AGAIN}`);
-    const homeIds = await homeWorkspaceIds(settings);
+    const homeIds = await homeSlackTeamIds(settings);
     const grant = await exchange(c, code);
     const { id, name } = grant.place;
     // Before any refusal: this token is the deployment's own, and revoking it would cut the home team off.

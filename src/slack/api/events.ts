@@ -70,7 +70,7 @@ export const envelopeSchema = z.object({
 export type Envelope = z.infer<typeof envelopeSchema>;
 
 /** In a channel shared with another organisation, the outer `team_id` can be theirs. */
-export function workspaceOf(envelope: Envelope): string | undefined {
+export function slackTeamOf(envelope: Envelope): string | undefined {
   const [install] = envelope.authorizations ?? [];
   return install?.team_id ?? install?.enterprise_id ?? envelope.team_id ?? undefined;
 }

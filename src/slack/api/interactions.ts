@@ -12,7 +12,7 @@ export type Interaction =
 export type InteractionReply = Record<string, unknown> | null;
 
 export interface Addressed {
-  workspaceId: string | undefined;
+  slackTeamId: string | undefined;
   interaction: Interaction;
 }
 
@@ -47,14 +47,14 @@ export function readInteraction(json: unknown): Addressed | undefined {
   const payload = payloadSchema.safeParse(json).data;
   if (!payload) return undefined;
   const userId = payload.user.id;
-  const workspaceId = payload.team?.id ?? payload.user.team_id ?? undefined;
+  const slackTeamId = payload.team?.id ?? payload.user.team_id ?? undefined;
   if (payload.type === "block_actions") {
     const [{ action_id: buttonId, value }] = payload.actions;
     const place = payload.channel
       ? { channel: payload.channel.id, threadTs: payload.message?.thread_ts }
       : null;
     return {
-      workspaceId,
+      slackTeamId,
       interaction: { type: "click", userId, buttonId, value, triggerId: payload.trigger_id, place },
     };
   }
@@ -64,7 +64,7 @@ export function readInteraction(json: unknown): Addressed | undefined {
     text: Object.values(inputs)[0]?.value ?? "",
   }));
   return {
-    workspaceId: view.app_installed_team_id ?? workspaceId,
+    slackTeamId: view.app_installed_team_id ?? slackTeamId,
     interaction: { type: "submit", userId, formId: view.callback_id, value: view.private_metadata, fields },
   };
 }
@@ -82,7 +82,7 @@ export function readSlashCommand(form: Record<string, string>): Addressed | unde
   if (!slash) return undefined;
   const { user_id: userId, channel_id: channel, trigger_id: triggerId } = slash;
   return {
-    workspaceId: slash.team_id,
+    slackTeamId: slash.team_id,
     interaction: { type: "slash", userId, channel, triggerId, text: decodeText(slash.text).trim() },
   };
 }

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { actorId } from "../../core/actor.ts";
+import { audienceOf } from "../../core/audience.ts";
 import { audit } from "../../runtime/audit.ts";
 import { endpoint } from "../../runtime/operation.ts";
 import { normalizeFolder } from "../paths.ts";
 import { uploadView } from "../schemas.ts";
-import { workspaceOf } from "../team-workspace.ts";
+import { filesFor, workspaceOf } from "../team-workspace.ts";
 import { historyPageInput, keptVersion, versionInput } from "./schemas.ts";
 import type { KeptVersion } from "./tables.ts";
-import { listVersions, openFileVersion } from "./versions.ts";
 
 export function viewVersion(version: KeptVersion): z.output<typeof keptVersion> {
   const { id, size, md5, cause, by, keptAt, expiresAt } = version;
@@ -28,10 +28,11 @@ export const fileHistoryOperations = {
       versions: z.array(keptVersion.extend({ path: z.string() })),
       next: z.number().nullable(),
     }),
-    async run(team, _actor, { path, only, after }) {
+    async run(team, actor, { path, only, after }) {
+      const files = filesFor(team, audienceOf(actor));
       const lastOnly = only === "deleted";
-      const { versions, next } = await listVersions(team, normalizeFolder(path), { after, lastOnly });
-      const present = lastOnly ? await workspaceOf(team).paths() : new Set();
+      const { versions, next } = await files.versions(normalizeFolder(path), { after, lastOnly });
+      const present = lastOnly ? await files.paths() : new Set();
       const shown = versions.filter((version) => !present.has(version.path));
       return {
         versions: shown.map((version) => ({ path: version.path ?? "", ...viewVersion(version) })),
@@ -44,7 +45,7 @@ export const fileHistoryOperations = {
     access: "admin",
     input: versionInput,
     output: "application/octet-stream",
-    run: async (team, _actor, { id }) => (await openFileVersion(team, id)).object.body,
+    run: async (team, actor, { id }) => (await filesFor(team, audienceOf(actor)).openVersion(id)).object.body,
   }),
 
   restoreFile: endpoint("POST /file-history/:id/restore", "Put a version of a file back", {
@@ -52,7 +53,7 @@ export const fileHistoryOperations = {
     input: versionInput,
     output: uploadView,
     async run(team, actor, { id }) {
-      const { path, object } = await openFileVersion(team, id);
+      const { path, object } = await filesFor(team, audienceOf(actor)).openVersion(id);
       const entry = await workspaceOf(team).put(path, object.body, { cause: "restore", by: actorId(actor) });
       audit(team, "file.restored", {
         actor: actorId(actor),

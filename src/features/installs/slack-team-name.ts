@@ -8,7 +8,7 @@ const NAME_KEY = "workspace-name";
 const PATIENCE_MS = 2 * SECOND_MS;
 
 /** What Slack calls the team's workspace. It is stored, since the operator's pages must open without Slack. */
-export async function workspaceName(team: TeamContext): Promise<string> {
+export async function slackTeamName(team: TeamContext): Promise<string> {
   const stored = team.storage.kv.get<{ name: string; at: number }>(NAME_KEY);
   const known = stored?.name ?? (installOf(team)?.name || team.id);
   if (!hasSlack(team) || (stored && Date.now() - stored.at < DAY_MS)) return known;
