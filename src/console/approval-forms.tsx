@@ -3,7 +3,7 @@
 import type { FC } from "hono/jsx";
 import { type Field, toFields } from "../core/fields.ts";
 import { sha256 } from "../core/hash.ts";
-import { Form, Press } from "./form.tsx";
+import { Form, Press, Submit } from "./form.tsx";
 import type { PageData } from "./page.ts";
 import { Card, TextArea } from "./parts.tsx";
 import { Exact } from "./text.tsx";
@@ -65,14 +65,11 @@ export const EditForm: FC<Props> = ({ approval: { action }, typed }) => (
         />
       ))}
       <small>Saving makes a new version, which still has to be approved.</small>
-      <div class="row">
-        <button class="primary" type="submit">
-          Save
-        </button>
+      <Submit label="Save">
         <a class="button" href={`/approvals/${action.actionId}`}>
           Cancel
         </a>
-      </div>
+      </Submit>
     </Form>
   </Card>
 );
@@ -95,23 +92,16 @@ const Decide: FC<Props> = ({ approval: { action, quorum }, typed }) => (
           and it should run.
         </label>
       )}
-      <div class="row">
-        <button class="primary" type="submit">
-          Approve
-        </button>
+      <Submit label="Approve">
         <a class="button" href={`/approvals/${action.actionId}?edit=1`}>
           Edit
         </a>
-      </div>
+      </Submit>
     </Form>
     <hr />
     <Form intent="reject" version={action.version} class="stack">
       <TextArea label="Reason for rejecting (optional)" name="reason" value={typed?.get("reason")} rows={2} />
-      <div class="row">
-        <button class="danger" type="submit">
-          Reject
-        </button>
-      </div>
+      <Submit label="Reject" class="danger" />
     </Form>
   </Card>
 );

@@ -4,7 +4,7 @@ import { Refusal } from "../core/refusal.ts";
 import { clip } from "../core/text.ts";
 import { ask } from "../http/context.ts";
 import type { OutputOf } from "../team/protocol.ts";
-import { Form } from "./form.tsx";
+import { Form, Submit } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, linkTo, textOf } from "./page.ts";
 import { Card, Empty, Input, Item, List, More, Time } from "./parts.tsx";
@@ -91,11 +91,7 @@ export const filesPage = definePage("/files", {
                 required
               />
             </div>
-            <div class="row">
-              <button class="primary" type="submit">
-                Upload
-              </button>
-            </div>
+            <Submit label="Upload" />
           </Form>
         )}
       </Layout>

@@ -47,3 +47,13 @@ export const Press: FC<FormProps & { label: string; of?: string }> = ({
     </button>
   </Form>
 );
+
+/** A form's last row: its button, and whatever stands beside that. */
+export const Submit: FC<PropsWithChildren<{ label: string; class?: string }>> = (props) => (
+  <div class="row">
+    <button class={props.class ?? "primary"} type="submit">
+      {props.label}
+    </button>
+    {props.children}
+  </div>
+);

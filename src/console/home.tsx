@@ -5,7 +5,7 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import { describeWaiting } from "../gate/describe-waiting.ts";
 import { ask } from "../http/context.ts";
 import { ActionItem } from "./action-list.tsx";
-import { Form } from "./form.tsx";
+import { Form, Submit } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, textOf } from "./page.ts";
 import { Card, Empty, List, Stat, TextArea } from "./parts.tsx";
@@ -34,12 +34,9 @@ export const homePage = definePage("/", {
             placeholder="What is left on the launch checklist?"
             required
           />
-          <div class="row">
-            <button class="primary" type="submit">
-              Ask
-            </button>
+          <Submit label="Ask">
             <small>Admins can read this. So can the team, if it leads to an action.</small>
-          </div>
+          </Submit>
         </Form>
         <dl class="stats">
           <SpendStat name="Spent today" spend={budget.today} capUsd={budget.capUsd} />

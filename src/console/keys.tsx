@@ -4,7 +4,7 @@ import type { KeyScope } from "../core/actor.ts";
 import { validate } from "../core/validate.ts";
 import { createKeyInput } from "../features/keys/schemas.ts";
 import { ask } from "../http/context.ts";
-import { Form, Press } from "./form.tsx";
+import { Form, Press, Submit } from "./form.tsx";
 import { BarePage, Layout } from "./layout.tsx";
 import { askForPage, definePage, type PageContext, render, textOf } from "./page.ts";
 import { Badge, Card, Empty, Input, Item, List, Time } from "./parts.tsx";
@@ -80,11 +80,7 @@ export const keysPage = definePage("/keys", {
               </select>
             </label>
           </div>
-          <div class="row">
-            <button class="primary" type="submit">
-              Create key
-            </button>
-          </div>
+          <Submit label="Create key" />
         </Form>
       </Layout>
     );

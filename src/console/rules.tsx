@@ -1,7 +1,7 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { oneLine } from "../core/text.ts";
 import { ask } from "../http/context.ts";
-import { Form, Press } from "./form.tsx";
+import { Form, Press, Submit } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, numberOf, textOf } from "./page.ts";
 import { Card, Empty, Input, Item, List, Time } from "./parts.tsx";
@@ -41,11 +41,7 @@ export const rulesPage = definePage("/rules", {
             placeholder="Give dates as 14 March, never 3/14."
             required
           />
-          <div class="row">
-            <button class="primary" type="submit">
-              Teach
-            </button>
-          </div>
+          <Submit label="Teach" />
         </Form>
         <Card>
           <details>

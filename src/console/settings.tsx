@@ -2,7 +2,7 @@
 import type { Preferences, PreferencesChange } from "../features/settings/schemas.ts";
 import { splitPeople } from "../features/settings/typed-values.ts";
 import { ask } from "../http/context.ts";
-import { Form } from "./form.tsx";
+import { Form, Submit } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage } from "./page.ts";
 import { Input } from "./parts.tsx";
@@ -82,11 +82,7 @@ export const settingsPage = definePage("/settings", {
               </div>
             );
           })}
-          <div class="row">
-            <button class="primary" type="submit">
-              Save
-            </button>
-          </div>
+          <Submit label="Save" />
         </Form>
       </Layout>
     );

@@ -2,7 +2,7 @@
 import type { Child } from "hono/jsx";
 import { labelOf } from "../core/plain-words.ts";
 import type { Refusal } from "../core/refusal.ts";
-import { FORM_FIELDS, Hidden } from "./form.tsx";
+import { FORM_FIELDS, Hidden, Submit } from "./form.tsx";
 import { signInPathFor } from "./guards.ts";
 import { BarePage } from "./layout.tsx";
 import type { PageContext } from "./page.ts";
@@ -34,12 +34,9 @@ export function unsentPage(c: PageContext, fields: URLSearchParams, refusal: Ref
           <TextArea label={labelOf(name)} name={name} value={value} rows={value.length > 40 ? 6 : 1} />
         ))}
         {isMultipart(c) && <Input label="Choose the file again" name="file" type="file" required />}
-        <div class="row">
-          <button class="primary" type="submit">
-            Send again
-          </button>
+        <Submit label="Send again">
           <a href="/">Go to the console</a>
-        </div>
+        </Submit>
       </form>
     </BarePage>
   );

@@ -128,7 +128,9 @@ export const actionOperations = {
   editAction: endpoint("POST /actions/:actionId/edit", "Make a new version of a pending action", {
     access: "member",
     input: actionIdInput.extend({ version: z.number().int(), input: actionView.shape.input }),
-    output: actionView.extend({ needsFreshLook: z.boolean() }),
+    output: actionView.extend({
+      needsFreshLook: z.boolean().describe("Its target, level or verdict changed"),
+    }),
     quota: "new work",
     async run(team, actor, input) {
       const visibility = await requireVisible(team, actor, input.actionId);

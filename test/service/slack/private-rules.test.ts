@@ -82,4 +82,18 @@ describe("a guest who may ask for tasks", () => {
     await oski.idle();
     expect(labelsOf(card)).toContain("Approve");
   });
+
+  test("can stop a task of their own, and so can a member in its thread", async () => {
+    const { slack, model } = oski;
+    for (const user of ["UGUEST", "UMEMBER2"]) {
+      model.script = callThenReport("slack_post_draft", { channel: "#general", text: `Hello, ${user}` });
+      const asked = await slack.mention("greet them", { user: "UGUEST" });
+      await oski.idle();
+      const depth = async () => (await oski.api("GET", "/status")).body.queue.depth;
+      const before = await depth();
+      await slack.pressStop(asked, user);
+      await oski.idle();
+      expect(await depth(), user).toBe(before - 1);
+    }
+  });
 });
