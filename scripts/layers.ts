@@ -21,36 +21,18 @@ const HTTP_FILES = /^src\/(console\/(?!data\/)|features\/.+\/routes\.ts$)/;
 const TOOL_CONTRACT = "src/agent/tool.ts";
 const PURE_LIBRARIES = /^(zod|croner|re2js|diff|hono\/jwt|@exodus\/bytes|node:(buffer|crypto|util))(\/|$)/;
 
-/** Imports against the direction that are still to be turned round. */
-const EXCEPTIONS = new Set<string>([
-  "agent > features",
-  "agent > slack/bot",
-  "cli > features",
-  "cli > gate",
-  "cli > model",
-  "cli > slack/api",
-  "client > features",
-  "console/data > http",
-  "core > model",
-  "features > console/data",
-  "gate > agent",
-  "gate > features",
-  "gate > slack/bot",
-  "model > features",
-  "model > gate",
-  "runtime > agent",
-  "runtime > features",
-  "runtime > gate",
-  "runtime > model",
-  "runtime > slack/api",
-  "slack/bot > features",
-  "slack/bot > team",
-  "tools > agent",
-  "tools > features",
-  "tools > slack/api",
-  "workspace > agent",
-  "workspace > features",
-]);
+/** These stay beside their subject, and Node-side code and tools share them. So they are held to core's rules. */
+const SHARED_FILES = [
+  "src/features/generated-tools/source.ts",
+  "src/features/schedules/timing.ts",
+  "src/features/settings/typed-values.ts",
+  "src/features/team-data/export-lines.ts",
+  "src/model/choice.ts",
+  "src/model/prices.ts",
+  "src/model/spend-view.ts",
+  "src/slack/api/manifest.ts",
+  "src/slack/api/shared-channel-note.ts",
+];
 
 // The formatter keeps each static import at the start of a line, with double quotes.
 const IMPORTS = /^(?:import|export) (type )?(?:[\w\s{},*$]+ from )?"([^"]+)"|\bimport\(\s*"([^"]+)"/gm;
@@ -69,26 +51,35 @@ export function checkImports(file: string, source: string): string[] {
     const reason = judge(file, layer, { specifier, isTypeOnly: Boolean(type) });
     return reason ? [`${file} imports ${specifier}: ${reason}`] : [];
   });
-  if (layer === "core" && /\bfetch\(/.test(source)) problems.push(`${file} calls fetch: core does no I/O`);
+  if ((layer === "core" || SHARED_FILES.includes(file)) && /\bfetch\(/.test(source))
+    problems.push(`${file} calls fetch: core does no I/O`);
   return problems;
 }
 
 function judge(file: string, from: string, { specifier, isTypeOnly }: Import): string | undefined {
+  const isShared = SHARED_FILES.includes(file);
   if (!specifier.startsWith(".")) {
     const isPure = isTypeOnly || PURE_LIBRARIES.test(specifier);
-    return from === "core" && !isPure ? "core does no I/O, so it takes only pure libraries" : undefined;
+    if (isPure) return undefined;
+    if (from === "core") return "core does no I/O, so it takes only pure libraries";
+    return isShared ? "a shared file takes only pure libraries" : undefined;
   }
   const target = path.posix.join(path.posix.dirname(file), specifier);
   if (/^(migrations\/|instructions\.md$|package\.json$)/.test(target)) return undefined;
   const to = layerOf(target);
   if (!to) return "that file is in no layer";
-  if (to === from || to === "core" || EXCEPTIONS.has(`${from} > ${to}`)) return undefined;
+  if (isShared && to !== "core" && !SHARED_FILES.includes(target))
+    return "a shared file imports only core and its like";
+  if (to === from || to === "core") return undefined;
+  if (SHARED_FILES.includes(target) && (from === "tools" || NODE_LAYERS.includes(from))) return undefined;
   if (from === "tools") {
-    return target === TOOL_CONTRACT ? undefined : `a tool imports only ${TOOL_CONTRACT}, core and libraries`;
+    return target === TOOL_CONTRACT
+      ? undefined
+      : `a tool imports only ${TOOL_CONTRACT}, core, shared files and libraries`;
   }
   if (NODE_LAYERS.includes(from)) {
     const isAllowed = isTypeOnly || NODE_LAYERS.includes(to);
-    return isAllowed ? undefined : "Node-side code imports only Node-side code, core and types";
+    return isAllowed ? undefined : "Node-side code imports only Node-side code, core, shared files and types";
   }
   if (NODE_LAYERS.includes(to)) return "the Worker imports no Node-side code";
   if (to === "tools") return depthOf(from) <= depthOf("worker") ? undefined : "only the entry imports tools";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../src/agent/tool.ts";
-import { toolSourceInput } from "../src/agent/tool-schemas.ts";
+import { toolSourceInput } from "../src/features/generated-tools/source.ts";
 
 const requestSchema = z.object({
   name: z

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { ActionInput } from "../core/fields.ts";
+import type { ToolDefinition } from "../core/messages.ts";
 import { Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
 import { normalizeCategory } from "../gate/verdict.ts";
-import type { ToolDefinition } from "../model/messages.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Tool } from "./tool.ts";
 import type { ToolDetail, ToolView } from "./tool-schemas.ts";

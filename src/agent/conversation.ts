@@ -1,5 +1,5 @@
+import { callsIn, type Message, type StoredMedia, type ToolCall } from "../core/messages.ts";
 import { Refusal } from "../core/refusal.ts";
-import { callsIn, type Message, type StoredMedia, type ToolCall } from "../model/messages.ts";
 import { bucketKey, type TeamContext, transaction } from "../runtime/context.ts";
 import type { Prompt, Step, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";

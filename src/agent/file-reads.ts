@@ -1,7 +1,7 @@
+import type { ToolCall } from "../core/messages.ts";
 import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Preview } from "../gate/tables.ts";
-import type { ToolCall } from "../model/messages.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { FileRead, Task } from "../runtime/tables/tasks.ts";
 import { workspaceOf } from "../workspace/team-workspace.ts";

@@ -1,5 +1,5 @@
 import { LIMITS } from "../core/limits.ts";
-import { callsIn, textIn } from "../model/messages.ts";
+import { callsIn, textIn } from "../core/messages.ts";
 import { agentModel, callModel } from "../model/metered.ts";
 import type { Nanos } from "../model/prices.ts";
 import type { Conversation, Reply } from "./conversation.ts";

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import type { Actor } from "../core/actor.ts";
-import { callerFilter } from "../gate/operations.ts";
 import { actionView } from "../gate/schemas.ts";
 import { listActions } from "../gate/store.ts";
-import { listTrust } from "../gate/trust/operations.ts";
 import { trustView } from "../gate/trust/schemas.ts";
 import { viewActions } from "../gate/view.ts";
 import { readWaiting } from "../gate/waiting.ts";
@@ -14,6 +12,8 @@ import { getMeta } from "../runtime/meta.ts";
 import { endpoint, requireAccess } from "../runtime/operation.ts";
 import { READS } from "../runtime/route.ts";
 import { queueDepth } from "../runtime/tasks.ts";
+import { callerFilter } from "./action-operations.ts";
+import { listTrust } from "./trust-operations.ts";
 
 const statusView = z.object({
   queue: z.object({ depth: z.number().describe("Tasks that are queued, running or waiting") }),

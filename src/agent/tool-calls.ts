@@ -1,3 +1,4 @@
+import { type ToolCall, toolCall } from "../core/messages.ts";
 import { originOf } from "../core/origin.ts";
 import { Outage, Refusal } from "../core/refusal.ts";
 import { isSettled } from "../core/states.ts";
@@ -6,7 +7,6 @@ import { validate } from "../core/validate.ts";
 import { actionsOfTask, findActionByKey } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
 import { OSKI } from "../gate/verdict.ts";
-import { type ToolCall, toolCall } from "../model/messages.ts";
 import { audit } from "../runtime/audit.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Task, ToolResult } from "../runtime/tables/tasks.ts";

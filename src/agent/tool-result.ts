@@ -1,11 +1,11 @@
 import { sha256 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
+import type { StoredMedia } from "../core/messages.ts";
 import { messageOf } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { displayName } from "../gate/decide.ts";
 import { wasEdited } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
-import type { StoredMedia } from "../model/messages.ts";
 import { storeOnce } from "../runtime/bucket.ts";
 import { bucketKey, type TeamContext } from "../runtime/context.ts";
 import type { ToolResult } from "../runtime/tables/tasks.ts";

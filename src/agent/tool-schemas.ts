@@ -14,15 +14,6 @@ export const credential = z
   .trim()
   .regex(/^[ -~]{1,8192}$/, "expected one line of up to 8,192 ASCII characters");
 
-export const toolSourceInput = z.strictObject({
-  source: z
-    .string()
-    .overwrite((text) => text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"))
-    .describe("One TypeScript file"),
-  examples: z.array(jsonObject).max(10).default([]).describe("Each {input, expected, responses?, files?}"),
-});
-export type ToolSource = z.infer<typeof toolSourceInput>;
-
 export const toolNameInput = z.strictObject({ name: z.string() });
 
 export const toolView = z.object({

@@ -9,9 +9,6 @@ import type { FileVersion, Reading, Workspace } from "../workspace/workspace.ts"
 
 export type { Preview };
 
-/** `read` changes nothing and skips the gate. `draft` and `live` pass it. */
-export type Scope = "read" | "draft" | "live";
-
 export interface ToolDefinition {
   name: string;
   description: string;
@@ -89,6 +86,7 @@ interface ToolBasics<Input> {
   hint?(added: string[]): string;
 }
 
+/** `read` changes nothing and skips the gate. `draft` and `live` pass it. */
 export interface ReadTool<Input> extends ToolBasics<Input> {
   scope: "read";
   /** Returns text, `Media`, or anything that JSON can hold. Throw to give the model an error. */

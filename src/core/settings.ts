@@ -1,8 +1,17 @@
 import { z } from "zod";
-import { priceSchema } from "../model/prices.ts";
 import { Refusal } from "./refusal.ts";
 import { isTimeZone } from "./time.ts";
 import { describeIssues } from "./validate.ts";
+
+const rate = z.number().min(0);
+
+/** Dollars per million tokens. */
+export const priceSchema = z.strictObject({
+  input: rate,
+  output: rate,
+  cacheRead: rate.optional(),
+  cacheWrite: rate.optional(),
+});
 
 const optional = z.string().optional();
 const url = z.url({ protocol: /^https?$/, error: "expected an http or https URL" });

@@ -4,13 +4,18 @@ import type { Actor } from "../core/actor.ts";
 import type { WorkSource } from "../runtime/alarm.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { JobHandler } from "../runtime/jobs.ts";
+import type { Operation } from "../runtime/operation.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import type { TaskStarter } from "../slack/bot/answers.ts";
 import type { Command, Press } from "../slack/bot/command.ts";
 import type { HomeSection } from "../slack/bot/home.ts";
 
-/** All that a feature hands to the rest of Oski. Each is a folder's index.ts, and a line in team/features.ts. */
+/**
+ * All that a feature hands to the rest of Oski. Each is a folder's index.ts, and a line in team/features.ts.
+ * Declare it with `satisfies Feature`, so that its operations keep their types.
+ */
 export interface Feature {
+  operations?: Record<string, Operation>;
   /** Its tables.ts, so that an import can check what each column may hold. */
   tables?: object;
   jobs?: JobHandler[];

@@ -103,7 +103,7 @@ export function judgeAtBest(level: Level, facts: CategoryFacts): Ruling {
  * A stored ruling under the facts of now. It can only become stricter. It needs no new opinion: the
  * level and the verdict already hold whatever the caller and the supervisor raised them to.
  */
-export function judgeAgain(before: Ruling, facts: CategoryFacts): Ruling {
+function judgeAgain(before: Ruling, facts: CategoryFacts): Ruling {
   const now = judgeAtBest(before.level, facts);
   if (before.verdict === "auto" || now.verdict === "escalate") return now;
   return { level: now.level, verdict: before.verdict, rule: before.rule };

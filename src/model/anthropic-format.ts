@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { type Message, type Part, type Reply, toolCall } from "./messages.ts";
+import { type Message, type Part, type Reply, toolCall } from "../core/messages.ts";
 import type { ModelRequest } from "./model.ts";
 
 type Block = Anthropic.ContentBlockParam;

@@ -17,7 +17,7 @@ export type Tier = "DEFAULT" | "REASONING";
 
 const OPENAI_URL = "https://api.openai.com/v1";
 
-export function providerOf(settings: Settings): ModelChoice["provider"] {
+function providerOf(settings: Settings): ModelChoice["provider"] {
   const hasOnlyOpenAi = !settings.ANTHROPIC_API_KEY && (settings.OPENAI_API_KEY || settings.OPENAI_BASE_URL);
   return settings.OSKI_MODEL_PROVIDER ?? (hasOnlyOpenAi ? "openai" : "anthropic");
 }

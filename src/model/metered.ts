@@ -1,9 +1,9 @@
+import type { Reply } from "../core/messages.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
 import { log, perTeam, type TeamContext } from "../runtime/context.ts";
 import { chooseAgentModel, type ModelChoice, missingModelSetting, type Tier } from "./choice.ts";
 import { ModelError } from "./failure.ts";
 import { type Charge, fit, reserve, settle } from "./ledger.ts";
-import type { Reply } from "./messages.ts";
 import type { Model, ModelRequest } from "./model.ts";
 import { costOf, dearestPrice, type Nanos, NO_USAGE, type Usage, worstCaseOf } from "./prices.ts";
 

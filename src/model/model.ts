@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Message, Reply, StoredMedia, ToolDefinition } from "./messages.ts";
+import type { Message, Reply, StoredMedia, ToolDefinition } from "../core/messages.ts";
 import type { Usage } from "./prices.ts";
 
 export interface ModelRequest {

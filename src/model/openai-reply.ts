@@ -1,6 +1,6 @@
 import type OpenAI from "openai";
 import { newId } from "../core/ids.ts";
-import { callsIn, type Message, type Part, type Reply, type ToolCall, toolCall } from "./messages.ts";
+import { callsIn, type Message, type Part, type Reply, type ToolCall, toolCall } from "../core/messages.ts";
 import { ThoughtFilter } from "./openai-thoughts.ts";
 import type { Usage } from "./prices.ts";
 

@@ -1,5 +1,5 @@
 import type OpenAI from "openai";
-import { callsIn, type Message, type Part, textIn } from "./messages.ts";
+import { callsIn, type Message, type Part, textIn } from "../core/messages.ts";
 import type { ModelRequest } from "./model.ts";
 import type { Quirk } from "./openai-quirks.ts";
 import type { Reasoning } from "./openai-reply.ts";

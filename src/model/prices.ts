@@ -1,4 +1,5 @@
-import { z } from "zod";
+import type { z } from "zod";
+import type { priceSchema } from "../core/settings.ts";
 
 /** Money is counted in whole billionths of a dollar, so that sums are exact. */
 export type Nanos = number;
@@ -17,16 +18,6 @@ export function formatUsd(usd: number): string {
   if (usd > 0 && usd < 0.0001) return "<$0.0001";
   return `$${usd.toFixed(4).replace(/0{1,2}$/, "")}`;
 }
-
-const rate = z.number().min(0);
-
-/** Dollars per million tokens. */
-export const priceSchema = z.strictObject({
-  input: rate,
-  output: rate,
-  cacheRead: rate.optional(),
-  cacheWrite: rate.optional(),
-});
 
 export type Price = z.infer<typeof priceSchema> & { longPrompt?: { overTokens: number; factor: number } };
 

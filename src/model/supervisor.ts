@@ -1,12 +1,12 @@
 import type { z } from "zod";
 import { LIMITS } from "../core/limits.ts";
+import { type Reply, textIn } from "../core/messages.ts";
 import { messageOf } from "../core/refusal.ts";
 import { stringifyMasked } from "../core/secrets.ts";
 import { log, type TeamContext } from "../runtime/context.ts";
 import { chooseSupervisor } from "./choice.ts";
 import { ModelError } from "./failure.ts";
 import { type Charge, heldNanos, RESERVATION_FREED } from "./ledger.ts";
-import { type Reply, textIn } from "./messages.ts";
 import { callModel } from "./metered.ts";
 import type { ModelRequest } from "./model.ts";
 

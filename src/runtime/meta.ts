@@ -1,5 +1,4 @@
 import { eq, sql } from "drizzle-orm";
-import type { Preferences } from "../features/settings/schemas.ts";
 import type { ChainHead } from "./audit-chain.ts";
 import { perTeam, type TeamContext } from "./context.ts";
 import type { StoredBytes } from "./quota-limits.ts";
@@ -9,7 +8,6 @@ import { meta, seen } from "./tables/team.ts";
 export interface MetaValues {
   /** The origin of the last authenticated request: the base of links when OSKI_PUBLIC_URL is unset. */
   origin: string;
-  preferences: Preferences;
   pausedBy: string;
   /** The day's stored bytes ride along, which saves a row written for each batch. */
   auditHead: ChainHead & { stored?: StoredBytes };

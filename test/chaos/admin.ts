@@ -16,8 +16,6 @@ export interface No {
 
 const GRANT = { caller: "oski", category: ANNOUNCE };
 
-export type Admin = ReturnType<typeof playAdmin>;
-
 /** Does one thing at a time, so that Oski gets each no and its lifting in the order that is recorded. */
 export function playAdmin(oski: Oski, onStopping: (name: string) => void) {
   const nos: No[] = [];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { actionOperations } from "../../agent/action-operations.ts";
 import { canSeeTask } from "../../agent/operations.ts";
 import { type Actor, actorId, mayDecide } from "../../core/actor.ts";
 import { toFields, withFields } from "../../core/fields.ts";
@@ -8,7 +9,6 @@ import { restoreText } from "../../core/textarea.ts";
 import { requireVisible, visibilityOf } from "../../gate/access.ts";
 import { decide, displayName, expireIfDue, requireDecidable } from "../../gate/decide.ts";
 import type { WaitingCounts } from "../../gate/describe-waiting.ts";
-import { actionOperations } from "../../gate/operations.ts";
 import { actionIdInput } from "../../gate/schemas.ts";
 import { listActions } from "../../gate/store.ts";
 import type { Action } from "../../gate/tables.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { trustViewer } from "../../agent/trust-operations.ts";
 import { actorId, isAdmin } from "../../core/actor.ts";
 import { audienceOf } from "../../core/audience.ts";
 import { messageOf } from "../../core/refusal.ts";
@@ -6,7 +7,6 @@ import { addDays, localDay } from "../../core/time.ts";
 import { noInput } from "../../core/validate.ts";
 import { displayName } from "../../gate/decide.ts";
 import { pauseVersion } from "../../gate/trust/changes.ts";
-import { trustViewer } from "../../gate/trust/operations.ts";
 import { readBudget, spendBy, spendSince } from "../../model/spend.ts";
 import { NO_SPEND } from "../../model/spend-view.ts";
 import { flushAudit } from "../../runtime/audit.ts";

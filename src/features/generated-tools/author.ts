@@ -1,6 +1,6 @@
 import { eq, lt } from "drizzle-orm";
-import { type ToolSource, toolSourceInput } from "../../agent/tool-schemas.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { textIn } from "../../core/messages.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { maskSecrets } from "../../core/secrets.ts";
 import { tagged } from "../../core/text.ts";
@@ -8,13 +8,13 @@ import { addDays, localDay } from "../../core/time.ts";
 import { validate } from "../../core/validate.ts";
 import { actionsOfTask } from "../../gate/store.ts";
 import { explainModelError } from "../../model/failure.ts";
-import { textIn } from "../../model/messages.ts";
 import { agentModel, callModel } from "../../model/metered.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import type { Task } from "../../runtime/tables/tasks.ts";
 import { checkTool, requireFreeName } from "./review.ts";
 import { AUTHORING_GUIDE } from "./sandbox/guide.ts";
 import { secretNames } from "./secrets.ts";
+import { type ToolSource, toolSourceInput } from "./source.ts";
 import { findGenerated, readApproved } from "./store.ts";
 import { toolDrafts } from "./tables.ts";
 

@@ -1,9 +1,9 @@
 import type { Capabilities } from "../../agent/tool-context.ts";
 import { searchTools } from "../../agent/tool-list.ts";
-import type { ToolSource } from "../../agent/tool-schemas.ts";
 import type { Preview } from "../../gate/tables.ts";
 import { writeTool } from "./author.ts";
 import { installTool, reviewTool } from "./review.ts";
+import type { ToolSource } from "./source.ts";
 
 declare module "../../agent/tool.ts" {
   interface ReadContext {

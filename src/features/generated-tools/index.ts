@@ -1,11 +1,13 @@
 import type { Feature } from "../feature.ts";
 import { capabilities } from "./capabilities.ts";
 import { countCutOffRuns } from "./open-runs.ts";
+import { toolOperations } from "./operations.ts";
 import { commands } from "./slack.ts";
 import * as tables from "./tables.ts";
 import { toolProvider } from "./tool.ts";
 
 export const generatedTools = {
+  operations: toolOperations,
   tables,
   capabilities,
   toolProvider,

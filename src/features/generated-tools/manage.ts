@@ -1,5 +1,4 @@
 import { pendingCalls } from "../../agent/pending-calls.ts";
-import type { ToolSource } from "../../agent/tool-schemas.ts";
 import { OSKI } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS } from "../../core/time.ts";
@@ -8,6 +7,7 @@ import { submit } from "../../gate/submit.ts";
 import type { Action } from "../../gate/tables.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { reviewTool } from "./review.ts";
+import type { ToolSource } from "./source.ts";
 import { CODEGEN_OFF, getGenerated, makeLive, REVIEW_TOOL, versionsOf } from "./store.ts";
 
 /** Puts a person's tool up for review. The same tool again gets the review that is waiting. */

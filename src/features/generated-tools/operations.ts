@@ -1,20 +1,14 @@
 import { z } from "zod";
 import { runReadTool } from "../../agent/run-read.ts";
 import { describeTool, listTools } from "../../agent/tool-list.ts";
-import {
-  credential,
-  toolDetail,
-  toolNameInput,
-  toolRun,
-  toolSourceInput,
-  toolView,
-} from "../../agent/tool-schemas.ts";
+import { credential, toolDetail, toolNameInput, toolRun, toolView } from "../../agent/tool-schemas.ts";
 import { actorId } from "../../core/actor.ts";
 import { viewAction } from "../../gate/view.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { endpoint } from "../../runtime/operation.ts";
 import { rollBack, submitTool } from "./manage.ts";
 import { deleteSecret, secretNames, setSecret } from "./secrets.ts";
+import { toolSourceInput } from "./source.ts";
 import { disable, getGenerated, makeLive } from "./store.ts";
 import { viewGenerated } from "./tool.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ToolDefinition } from "../../agent/tool.ts";
-import { SERVER_SEPARATOR, type ToolSource } from "../../agent/tool-schemas.ts";
+import { SERVER_SEPARATOR } from "../../agent/tool-schemas.ts";
 import { OSKI } from "../../core/actor.ts";
 import { diffOf } from "../../core/diff.ts";
 import { sha256 } from "../../core/hash.ts";
@@ -16,6 +16,7 @@ import { type ExampleResult, exampleSchema, runExamples } from "./sandbox/exampl
 import type { Manifest } from "./sandbox/manifest.ts";
 import { secretNames } from "./secrets.ts";
 import { inSandboxSlot } from "./slots.ts";
+import type { ToolSource } from "./source.ts";
 import { findGenerated, makeLive, readApproved, sourceKey, versionsOf } from "./store.ts";
 import { toolVersions } from "./tables.ts";
 import { levelOf } from "./tool.ts";

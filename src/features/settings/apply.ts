@@ -4,6 +4,13 @@ import { reviewAfterDeploy } from "../../gate/start-up.ts";
 import { carrySpend } from "../../model/budget-day.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
 import { getMeta } from "../../runtime/meta.ts";
+import type { Preferences } from "./schemas.ts";
+
+declare module "../../runtime/meta.ts" {
+  interface MetaValues {
+    preferences: Preferences;
+  }
+}
 
 /** An installed team's bot token, unsealed. */
 export const installedToken = perTeam((): { value?: string } => ({}));

@@ -3,9 +3,11 @@ import { readReference } from "../../slack/bot/card-view.ts";
 import type { Feature } from "../feature.ts";
 import { dropOldFormResults } from "./form-once.ts";
 import { offerLoginLink } from "./link.ts";
+import { signInOperations } from "./operations.ts";
 import * as tables from "./tables.ts";
 
 export const signIn = {
+  operations: signInOperations,
   tables,
   prune: dropOldFormResults,
   help: "`login` for the console",

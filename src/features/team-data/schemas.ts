@@ -28,7 +28,7 @@ export const importResult = z.object({
   auditProblem: z.string().nullable().describe("Tampering that the export's audit log shows"),
 });
 
-export const importProgress = z.object({
+const importProgress = z.object({
   done: z.literal(false),
   nextLine: z.number().describe("The first line that is not imported yet"),
 });

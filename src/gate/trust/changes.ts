@@ -4,7 +4,6 @@ import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { setMeta } from "../../runtime/meta.ts";
 import { tellAdminsOnce } from "../../runtime/outbox.ts";
-import { nameCategory } from "../../slack/bot/reports.ts";
 import { reviewOpen, reviewReleased } from "../review.ts";
 import type { OutcomeView } from "../schemas.ts";
 import type { Action, Category } from "../tables.ts";
@@ -167,4 +166,9 @@ export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): v
     team.storage.kv.put(SAID_AT_KEYS.pause, isPaused ? Date.now() : 0);
     if (isPaused) reviewReleased(team, actorId(actor));
   });
+}
+
+/** As `grant` and `floor` take it. */
+export function nameCategory({ caller, category }: Pick<TrustView, "caller" | "category">): string {
+  return caller === OSKI ? category : `${category} for ${caller}`;
 }

@@ -1,7 +1,7 @@
 import { isNotNull } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Reply, StoredMedia, ToolDefinition } from "../../core/messages.ts";
 import { TASK_STATES, WAIT_REASONS } from "../../core/states.ts";
-import type { Reply, StoredMedia, ToolDefinition } from "../../model/messages.ts";
 
 export interface Attachment {
   id: string;

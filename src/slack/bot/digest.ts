@@ -4,6 +4,7 @@ import { oneLine, plural } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { updateAction } from "../../gate/store.ts";
 import { type Action, actions, cards } from "../../gate/tables.ts";
+import { nameCategory } from "../../gate/trust/changes.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { addJob, handler, hasJobs, jobKind } from "../../runtime/jobs.ts";
 import { getMeta, setMeta } from "../../runtime/meta.ts";
@@ -11,7 +12,7 @@ import { noticeMessages } from "../api/blocks.ts";
 import { unlessRefused } from "../api/client.ts";
 import { postOnce, rewrite } from "../api/post.ts";
 import { refuseIfShared } from "../api/shared-channels.ts";
-import { bullets, nameCategory } from "./reports.ts";
+import { bullets } from "./reports.ts";
 
 /** Undecided cards from the last hour, so that a person who keeps up always gets the next card. */
 const OPEN_CARDS = { perCategory: 5, inAll: 15 };

@@ -1,9 +1,9 @@
 import type * as types from "@slack/web-api";
+import { trustOperations } from "../../agent/trust-operations.ts";
 import type { Actor } from "../../core/actor.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { describeWaiting } from "../../gate/describe-waiting.ts";
 import type { ActionView } from "../../gate/schemas.ts";
-import { trustOperations } from "../../gate/trust/operations.ts";
 import { viewAction } from "../../gate/view.ts";
 import { readWaiting } from "../../gate/waiting.ts";
 import { formatUsd } from "../../model/prices.ts";

@@ -1,11 +1,11 @@
+import { actionOperations } from "../../agent/action-operations.ts";
+import { trustOperations } from "../../agent/trust-operations.ts";
 import { withFields } from "../../core/fields.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { requireVisible } from "../../gate/access.ts";
 import { requireDecidable } from "../../gate/decide.ts";
-import { actionOperations } from "../../gate/operations.ts";
 import { getAction } from "../../gate/store.ts";
 import type { Action } from "../../gate/tables.ts";
-import { trustOperations } from "../../gate/trust/operations.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { log, perTeam } from "../../runtime/context.ts";
 import { perform } from "../../runtime/operation.ts";

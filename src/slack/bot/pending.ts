@@ -1,5 +1,5 @@
+import { actionOperations } from "../../agent/action-operations.ts";
 import { describeWaiting } from "../../gate/describe-waiting.ts";
-import { actionOperations } from "../../gate/operations.ts";
 import { viewAction } from "../../gate/view.ts";
 import { readWaiting, type Waiting } from "../../gate/waiting.ts";
 import { requireAccess } from "../../runtime/operation.ts";

@@ -1,6 +1,6 @@
-import { OSKI } from "../../core/actor.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import type { ActionView } from "../../gate/schemas.ts";
+import { nameCategory } from "../../gate/trust/changes.ts";
 import type { TrustView } from "../../gate/trust/schemas.ts";
 
 const LISTED = 50;
@@ -9,11 +9,6 @@ export function bullets(lines: string[], whenEmpty: string, limit = LISTED): str
   if (lines.length === 0) return whenEmpty;
   const more = lines.length > limit ? [`and ${lines.length - limit} more`] : [];
   return [...lines.slice(0, limit), ...more].map((line) => `- ${line}`).join("\n");
-}
-
-/** As `grant` and `floor` take it. */
-export function nameCategory({ caller, category }: Pick<TrustView, "caller" | "category">): string {
-  return caller === OSKI ? category : `${category} for ${caller}`;
 }
 
 export function describeTrust(trust: TrustView): string {

@@ -1,7 +1,7 @@
+import { callersOf, trustOperations } from "../../agent/trust-operations.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { SAID_AT_KEYS } from "../../gate/trust/changes.ts";
-import { callersOf, trustOperations } from "../../gate/trust/operations.ts";
 import { LEVELS, normalizeCategory } from "../../gate/verdict.ts";
 import { perform, requireAccess } from "../../runtime/operation.ts";
 import { type Command, command, type Speaker } from "./command.ts";

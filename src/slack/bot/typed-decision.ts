@@ -1,3 +1,4 @@
+import { actionOperations } from "../../agent/action-operations.ts";
 import { ACTION_ID } from "../../core/ids.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
@@ -5,7 +6,6 @@ import { validate } from "../../core/validate.ts";
 import { requireVisible } from "../../gate/access.ts";
 import { decide, expireIfDue } from "../../gate/decide.ts";
 import { CHANNEL_CARDS_LANE, showActionJob } from "../../gate/lifecycle.ts";
-import { actionOperations } from "../../gate/operations.ts";
 import { decisionInput } from "../../gate/schemas.ts";
 import { actionsShownIn, cardsOf, getAction } from "../../gate/store.ts";
 import type { TeamContext } from "../../runtime/context.ts";

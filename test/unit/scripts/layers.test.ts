@@ -10,6 +10,8 @@ test.each([
   ["src/cli/main.ts", 'const demo = await import("../dev/demo/run.ts");'],
   ["src/client/types.ts", 'import type { Level } from "../gate/verdict.ts";'],
   ["tools/read-file.ts", 'import { defineTool } from "../src/agent/tool.ts";\nimport { z } from "zod";'],
+  ["tools/schedule-task.ts", 'import { nextRuns } from "../src/features/schedules/timing.ts";'],
+  ["src/cli/views.ts", 'import { formatSpend } from "../model/spend-view.ts";'],
 ])("%s may say %s", (file, source) => {
   expect(checkImports(file, source)).toEqual([]);
 });
@@ -28,6 +30,14 @@ test.each([
   ["src/core/text.ts", 'import { readFile } from "node:fs/promises";', "core does no I/O"],
   ["src/core/text.ts", "await fetch(url);", "core does no I/O"],
   ["src/misc/things.ts", "", "in no layer"],
+  [
+    "src/agent/prompt.ts",
+    'import { rules } from "../features/rules/index.ts";',
+    "features is not below agent",
+  ],
+  ["src/gate/decide.ts", 'import "../features/schedules/timing.ts";', "features is not below gate"],
+  ["src/model/prices.ts", 'import { today } from "./ledger.ts";', "a shared file imports only"],
+  ["src/model/prices.ts", 'import { sql } from "drizzle-orm";', "a shared file takes only"],
 ])("%s may not say %s", (file, source, reason) => {
   expect(checkImports(file, source)).toEqual([expect.stringContaining(reason)]);
 });

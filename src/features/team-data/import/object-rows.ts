@@ -46,7 +46,7 @@ const mergeSpend: Rule = (team, state, { row }) => {
   return { ...row, nanos: own + Number(row.nanos) - matched };
 };
 
-const VERDICT_REASONS: Record<string, Rule> = {
+const TABLE_RULES: Record<string, Rule> = {
   spend: mergeSpend,
   // The export sent these to D1 before it read the log there.
   unsent_audit: () => undefined,
@@ -126,7 +126,7 @@ export function prepareObjectRow(
   checkRow(table, columns, row);
 
   return (state) => {
-    const rule = VERDICT_REASONS[table];
+    const rule = TABLE_RULES[table];
     try {
       const stored = rule ? rule(team, state, record) : row;
       if (!stored) return;

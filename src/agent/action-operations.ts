@@ -1,22 +1,22 @@
 import { z } from "zod";
-import { editAction } from "../agent/edit-action.ts";
-import { undoAction } from "../agent/run-action.ts";
 import { type Actor, actorId, isAgent } from "../core/actor.ts";
 import { ACTION_STATES } from "../core/states.ts";
 import { SECOND_MS } from "../core/time.ts";
+import { requireVisible } from "../gate/access.ts";
+import { decide, expireIfDue, withdraw } from "../gate/decide.ts";
+import { recordOutcome, recordSetback, requireReviewer } from "../gate/outcome.ts";
+import { planRecovery } from "../gate/recover.ts";
+import * as api from "../gate/schemas.ts";
+import { getAction, listActions } from "../gate/store.ts";
+import { spenderOf, submitOutside } from "../gate/submit.ts";
+import { route } from "../gate/supervise.ts";
+import type { Action } from "../gate/tables.ts";
+import { viewAction, viewActions } from "../gate/view.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { endpoint } from "../runtime/operation.ts";
 import { READS, RECORDS } from "../runtime/route.ts";
-import { requireVisible } from "./access.ts";
-import { decide, expireIfDue, withdraw } from "./decide.ts";
-import { recordOutcome, recordSetback, requireReviewer } from "./outcome.ts";
-import { planRecovery } from "./recover.ts";
-import * as api from "./schemas.ts";
-import { getAction, listActions } from "./store.ts";
-import { spenderOf, submitOutside } from "./submit.ts";
-import { route } from "./supervise.ts";
-import type { Action } from "./tables.ts";
-import { viewAction, viewActions } from "./view.ts";
+import { editAction } from "./edit-action.ts";
+import { undoAction } from "./run-action.ts";
 
 /** For an operation that answers with one action, which the actor must be allowed to see. */
 function onAction<Input extends { actionId: string }>(

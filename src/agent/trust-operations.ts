@@ -1,14 +1,20 @@
 import { z } from "zod";
-import { listTools } from "../../agent/tool-list.ts";
-import { type Actor, OSKI } from "../../core/actor.ts";
-import { Refusal } from "../../core/refusal.ts";
-import type { TeamContext } from "../../runtime/context.ts";
-import { endpoint } from "../../runtime/operation.ts";
-import { callerFilter } from "../operations.ts";
-import type { Category } from "../tables.ts";
-import { type CategoryKey, getCategory, listCategories } from "./categories.ts";
-import { grant, pauseVersion, revoke, setFloor, setPaused, viewTrust } from "./changes.ts";
-import { categoryInput, floorInput, type TrustView, trustView, versionOfTrust } from "./schemas.ts";
+import { type Actor, OSKI } from "../core/actor.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Category } from "../gate/tables.ts";
+import { type CategoryKey, getCategory, listCategories } from "../gate/trust/categories.ts";
+import { grant, pauseVersion, revoke, setFloor, setPaused, viewTrust } from "../gate/trust/changes.ts";
+import {
+  categoryInput,
+  floorInput,
+  type TrustView,
+  trustView,
+  versionOfTrust,
+} from "../gate/trust/schemas.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import { endpoint } from "../runtime/operation.ts";
+import { callerFilter } from "./action-operations.ts";
+import { listTools } from "./tool-list.ts";
 
 /** Every caller that has a category of this name. */
 export function callersOf(team: TeamContext, category: string): string[] {

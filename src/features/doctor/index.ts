@@ -1,10 +1,12 @@
 import { messageOf } from "../../core/refusal.ts";
 import { maskSecrets } from "../../core/secrets.ts";
 import type { TeamContext } from "../../runtime/context.ts";
+import { endpoint } from "../../runtime/operation.ts";
+import type { Feature } from "../feature.ts";
 import { checkBucket, checkCron, checkMigrations, checkSettings } from "./cloudflare.ts";
 import { type Finding, failed } from "./finding.ts";
 import { checkModels } from "./models.ts";
-import type { Check, DoctorView } from "./schemas.ts";
+import { type Check, type DoctorView, doctorView } from "./schemas.ts";
 import { checkChannel, checkSlackApp } from "./slack.ts";
 
 /** A name, a check, and what to look at if the check itself breaks. */
@@ -19,7 +21,7 @@ const CHECKS: [string, (team: TeamContext) => Finding | Promise<Finding>, string
 ];
 
 /** The checks run together, and one that breaks does not hide the others. */
-export async function examine(team: TeamContext): Promise<DoctorView> {
+async function examine(team: TeamContext): Promise<DoctorView> {
   const checks = await Promise.all(
     CHECKS.map(async ([name, check, suspects]): Promise<Check> => {
       let finding: Finding;
@@ -33,3 +35,13 @@ export async function examine(team: TeamContext): Promise<DoctorView> {
   );
   return { ok: checks.every(({ state }) => state !== "failed"), checks };
 }
+
+const operations = {
+  doctor: endpoint("GET /doctor", "Check the settings and each service that Oski needs", {
+    access: "admin",
+    output: doctorView,
+    run: examine,
+  }),
+};
+
+export const doctor = { operations } satisfies Feature;
