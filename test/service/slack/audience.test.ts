@@ -50,6 +50,15 @@ describe("an action whose channel is made private later", () => {
   });
 });
 
+test("a public action can be rejected from elsewhere while Slack is down", async () => {
+  const { card } = await draftIn(newChannel(["UMEMBER"]));
+  await command(oski.slack, "help", { user: "UMEMBER2" });
+  await oski.advanceClock(120_000);
+  oski.slack.fail("*", () => ({ status: 503 }));
+  await oski.slack.command(`reject ${actionIdOf(card)}`, { user: "UMEMBER2" });
+  expect((await actionOf(card)).state).toBe("rejected");
+});
+
 test("a click on a card needs no word from Slack on whether its channel is private", async () => {
   const { card } = await draftIn(newChannel(["UMEMBER"]));
   await oski.advanceClock(120_000);
@@ -94,6 +103,16 @@ describe("a report that guests may not ask for", () => {
     await oski.idle();
     expect(textsAfter(slack, asked)).toEqual([]);
     expect(whisperedTo(slack, "UMEMBER").slice(before)).toEqual([open]);
+  });
+
+  test("it is shown only to its asker while Slack will not say who the guests are", async () => {
+    const { slack } = oski;
+    await oski.advanceClock(120_000);
+    slack.fail("users.list", () => ({ status: 429 }));
+    const before = whisperedTo(slack, "UMEMBER").length;
+    const asked = await slack.mention("rules", { channel: "CGUESTS" });
+    await until(() => whisperedTo(slack, "UMEMBER").slice(before));
+    expect(textsAfter(slack, asked)).toEqual([]);
   });
 
   test("`help` is for everyone", async () => {

@@ -4,6 +4,7 @@ import { propose } from "../../../src/agent/propose.ts";
 import { runAction } from "../../../src/agent/run-action.ts";
 import { endTask } from "../../../src/agent/task-state.ts";
 import { OPERATOR } from "../../../src/core/actor.ts";
+import { audienceOf } from "../../../src/core/audience.ts";
 import { Refusal } from "../../../src/core/refusal.ts";
 import { decide } from "../../../src/gate/decide.ts";
 import { recordOutcome, recordSetback } from "../../../src/gate/outcome.ts";
@@ -14,7 +15,7 @@ import { getCategory } from "../../../src/gate/trust/categories.ts";
 import { grant, setPaused } from "../../../src/gate/trust/changes.ts";
 import { createTask } from "../../../src/runtime/tasks.ts";
 import { slackOf } from "../../../src/slack/api/client.ts";
-import { workspaceOf } from "../../../src/workspace/team-workspace.ts";
+import { filesFor } from "../../../src/workspace/team-workspace.ts";
 import { inTeam } from "./setup.ts";
 
 vi.mock("../../../src/model/supervisor.ts", () => ({
@@ -86,7 +87,7 @@ test("a file write is held after its last read", () =>
       return writing;
     };
     expect(await tryOnce()).toMatchObject({ state: "pending", result: null });
-    expect((await workspaceOf(team).current("notes.md")).version).toBeNull();
+    expect((await filesFor(team, audienceOf(OPERATOR)).current("notes.md")).version).toBeNull();
   }));
 
 test("a post is held after it has waited for its turn behind stalled calls", () =>
