@@ -33,7 +33,7 @@ function inOrderSaid<Result>(
   return result;
 }
 
-interface NamedCategory {
+export interface NamedCategory {
   category: string;
   caller?: string;
 }

@@ -51,7 +51,7 @@ function couldHaveSeen({ team, ts }: Speaker, actionId: string, version: number)
   return cards.some((card) => card.version === version && card.showsSince <= saidAt);
 }
 
-interface Named {
+export interface Named {
   actionId?: string;
   reason?: string;
 }
