@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 // Node runs no TypeScript under node_modules, so the package is dist/: the checkout's layout, compiled.
 rmSync("dist", { recursive: true, force: true });
@@ -10,6 +10,14 @@ for (const folder of ["src", "migrations"]) {
 }
 for (const source of ["examples/workspace", "examples/tools", "instructions.md", "wrangler.toml"]) {
   cpSync(source, `dist/${source}`, { recursive: true });
+}
+
+// Features merge their types into the tool contexts, and no declaration would otherwise load those files.
+for (const file of globSync("features/*/capabilities.d.ts", { cwd: "dist/src" })) {
+  appendFileSync(
+    "dist/src/worker.d.ts",
+    `import "./${file.replaceAll("\\", "/").replace(".d.ts", ".js")}";\n`,
+  );
 }
 
 // The examples' imports become those of a file in a project's tools/.
