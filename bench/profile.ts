@@ -49,7 +49,9 @@ function describeProfile({ nodes, samples = [] }: Profiler.Profile, sources: Sou
   function functionOf({ callFrame: { url, lineNumber, columnNumber, functionName } }: Node): string {
     const origin = sources.originOf(url, lineNumber + 1, columnNumber + 1);
     if (!origin) return `the runtime: \`${functionName || "(anonymous)"}\``;
-    return path.relative(PACKAGE_ROOT, origin).replace(/^.*node_modules\/|:\d+$/g, "");
+    // Drizzle's own maps name a folder above its package.
+    const place = origin.replace("node_modules/src/", "node_modules/drizzle-orm/");
+    return path.relative(PACKAGE_ROOT, place).replace(/^.*node_modules\/|:\d+$/g, "");
   }
   const packageOf = (node: Node): string => /^(@[^/]+\/)?[^/:]+/.exec(functionOf(node))?.[0] ?? "";
   function callerOf(node: Node | undefined): string {

@@ -2,7 +2,7 @@ import type { Bench, WorkerName } from "./support/bench.ts";
 import { workerdCpuMs } from "./support/cpu.ts";
 import { type Figure, median, withinTimes } from "./support/figures.ts";
 import { Mentions } from "./support/mentions.ts";
-import { interleave, patiently } from "./support/timing.ts";
+import { interleave } from "./support/timing.ts";
 
 /** The CPU time that a new workerd has used by each point. */
 interface ColdStart {
@@ -13,11 +13,12 @@ interface ColdStart {
 async function startCold(bench: Bench, name: WorkerName): Promise<ColdStart> {
   const rig = await bench.start(name);
   const mentions = new Mentions(rig);
-  // The first run makes the tables. What is timed is a team that wakes.
+  // The first run makes the tables. What is timed is a team that wakes, with no work left over.
   await mentions.ask();
+  await rig.runtime.evict();
   await rig.runtime.restart();
   const loadedMs = workerdCpuMs();
-  await patiently("an answer", (await mentions.send()).answeredAt);
+  await mentions.ask();
   const answeredMs = workerdCpuMs();
   await bench.stopAll();
   return { loadedMs, answeredMs };
