@@ -12,7 +12,7 @@ export type GuardedRun<T> = (approved: ActionView) => T | Promise<T>;
 export interface GuardOptions extends WaitOptions {
   /** Called once if a person has to decide. The action has the `approvalUrl`. */
   onPending?: (action: ActionView) => unknown;
-  /** Says that the function does what `approved.action` says. Without it, an edited action does not run. */
+  /** Whether the function does what `approved.action` says. By default it does if it has a parameter. */
   followsEdits?: boolean;
 }
 
@@ -36,6 +36,7 @@ export async function guard<T>(
   }
   if (typeof run !== "function") throw new OskiError("invalid_input", "guard needs a function to run.");
   options.signal?.throwIfAborted();
+  const { followsEdits = run.length > 0 } = options;
   const submitted = await gate.submit(action);
   const decided = submitted.state === "pending" ? await awaitDecision(gate, submitted, options) : submitted;
   if (decided.state !== "released") throw new NotReleasedError(decided);
@@ -44,10 +45,10 @@ export async function guard<T>(
   let result: T;
   try {
     // Any other function would do what was submitted, not what was approved.
-    if (decided.version > 1 && options.followsEdits !== true) {
+    if (decided.version > 1 && !followsEdits) {
       throw new OskiError(
         "edited",
-        `Action ${decided.actionId} did not run. A person edited it, and guard runs their version only with \`followsEdits: true\`.`,
+        `Action ${decided.actionId} did not run. A person edited it, and guard's function does not follow edits.`,
       );
     }
     result = await run(decided);

@@ -17,7 +17,7 @@ test("guard runs the action as edited and approved, once, and reports success", 
     });
     await client.approve(actionId);
   }
-  const { action, actionId } = await client.guard(deploy("edited"), run, { onPending, followsEdits: true });
+  const { action, actionId } = await client.guard(deploy("edited"), run, { onPending });
   expect(action).toBe("Deploy on Friday");
   expect(run).toHaveBeenCalledOnce();
   expect(await client.getAction(actionId)).toMatchObject({ state: "succeeded" });

@@ -74,9 +74,9 @@ test("guard does not run the original of an edited action", async () => {
   await expect(client.guard(action, () => ran.push("Deploy"))).rejects.toMatchObject({ code: "edited" });
   expect(JSON.parse(seen[1].body).success).toBe(false);
   await expect(
-    client.guard(action, (approved) => ran.push(`Deploy, as ${approved.actionId}`)),
+    client.guard(action, (approved) => ran.push(`Deploy, as ${approved.actionId}`), { followsEdits: false }),
   ).rejects.toMatchObject({ code: "edited" });
-  await client.guard(action, (approved) => ran.push(approved.action), { followsEdits: true });
+  await client.guard(action, (approved) => ran.push(approved.action));
   expect(ran).toEqual(["Deploy to staging"]);
 });
 
