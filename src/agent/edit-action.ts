@@ -15,13 +15,12 @@ import { consultSupervisor, type Judgement, judgeProposal } from "../gate/superv
 import type { Action, Preview } from "../gate/tables.ts";
 import { highestLevel, strictestVerdict } from "../gate/verdict.ts";
 import { audit } from "../runtime/audit.ts";
-import type { TeamContext } from "../runtime/context.ts";
-import { transaction } from "../runtime/context.ts";
+import { type TeamContext, transaction } from "../runtime/context.ts";
 import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { validateInput } from "./catalog.ts";
 import { previewOf } from "./propose.ts";
 import { toolOf } from "./run-action.ts";
-import { threadEndOf } from "./thread-end.ts";
+import { threadEndOf } from "./steps.ts";
 import type { Tool } from "./tool.ts";
 
 const outsideInput = submitInput.pick({ action: true });

@@ -13,8 +13,8 @@ import type { Task } from "../runtime/tables/tasks.ts";
 import { getTask } from "../runtime/tasks.ts";
 import { isPrivateChannel } from "../slack/api/channels.ts";
 import { categoryOf } from "./catalog.ts";
+import { threadEndOf } from "./steps.ts";
 import { endTask } from "./task-state.ts";
-import { threadEndOf } from "./thread-end.ts";
 import type { ActionTool } from "./tool.ts";
 import { readContext, type ToolRequest } from "./tool-context.ts";
 

@@ -1,5 +1,4 @@
-import type { Actor } from "../core/actor.ts";
-import { OSKI } from "../core/actor.ts";
+import { type Actor, OSKI } from "../core/actor.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
@@ -9,8 +8,7 @@ import { applyReview, hasNotBegun, reviewAction } from "../gate/review.ts";
 import { getAction, updateAction, wasEdited } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
 import { observeAction } from "../gate/trust/changes.ts";
-import type { TeamContext } from "../runtime/context.ts";
-import { transaction } from "../runtime/context.ts";
+import { type TeamContext, transaction } from "../runtime/context.ts";
 import type { Attempt } from "../runtime/jobs.ts";
 import { explainSlackError, refusalCodeOf } from "../slack/api/client.ts";
 import { categoryOf, findTool } from "./catalog.ts";

@@ -1,14 +1,16 @@
 import { asc, eq, sql } from "drizzle-orm";
 import { sha256 } from "../core/hash.ts";
 import { perTeam, type TeamContext } from "../runtime/context.ts";
+import { placeholders } from "../runtime/row-updater.ts";
 import { type Prompt, prompts, type Step, steps, type Task } from "../runtime/tables/tasks.ts";
+import { findTask } from "../runtime/tasks.ts";
 
 const { placeholder } = sql;
 
 const queries = perTeam(({ db }) => ({
   add: db
     .insert(steps)
-    .values({ taskSeq: placeholder("taskSeq"), step: placeholder("step"), at: placeholder("at") })
+    .values(placeholders("taskSeq", "step", "at"))
     .prepare(),
   all: db
     .select({ step: steps.step })
@@ -43,4 +45,19 @@ export function storePrompt(team: TeamContext, prompt: Prompt): string {
 
 export function readPrompt({ db }: TeamContext, hash: string): Prompt | undefined {
   return db.select().from(prompts).where(eq(prompts.hash, hash)).get()?.prompt;
+}
+
+/** About a thousand tokens, which each supervisor call for a request in a thread pays for. */
+const THREAD_END_CHARACTERS = 4000;
+
+/** The end of the thread as the task's model saw it, so that the supervisor knows what "yes please" agreed to. */
+export function threadEndOf(team: TeamContext, taskId: string | null): string | undefined {
+  const task = taskId ? findTask(team, taskId) : undefined;
+  const [first] = task?.channel ? readSteps(team, task) : [];
+  if (first?.kind !== "request") return undefined;
+  // The thread comes before the request, and neither can write the other's tag there.
+  const [beforeRequest = ""] = first.text.split("\n<request", 1);
+  const thread = /^<thread>\n(.*)\n<\/thread>$/ms.exec(beforeRequest)?.[1];
+  if (!thread || thread.length <= THREAD_END_CHARACTERS) return thread;
+  return `[The start is left out.] ${thread.slice(-THREAD_END_CHARACTERS).toWellFormed()}`;
 }

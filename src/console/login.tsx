@@ -7,7 +7,7 @@ import { isSameSecret } from "../core/hash.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import { readToken } from "../core/tokens.ts";
-import { loginClaims } from "../features/sign-in/link-claims.ts";
+import { loginClaims } from "../features/sign-in/link.ts";
 import { type App, ask, type Caller } from "../http/context.ts";
 import { Hidden } from "./form.tsx";
 import { BarePage } from "./layout.tsx";

@@ -1,19 +1,8 @@
-import {
-  and,
-  asc,
-  desc,
-  eq,
-  getTableColumns,
-  gt,
-  inArray,
-  type Placeholder,
-  type SQL,
-  sql,
-} from "drizzle-orm";
+import { and, asc, desc, eq, getTableColumns, gt, inArray, type SQL, sql } from "drizzle-orm";
 import { Refusal } from "../core/refusal.ts";
 import type { ActionState } from "../core/states.ts";
 import { perTeam, type TeamContext } from "../runtime/context.ts";
-import { rowUpdater } from "../runtime/row-updater.ts";
+import { placeholders, rowUpdater } from "../runtime/row-updater.ts";
 import { type Action, actions, type Card, cards } from "./tables.ts";
 
 const { placeholder } = sql;
@@ -35,13 +24,8 @@ const UNDECIDED = {
   recovery: null,
 } satisfies Partial<Action>;
 
-const givenColumns = Object.keys(getTableColumns(actions)).filter(
-  (name) => name !== "seq" && !(name in UNDECIDED),
-);
-const newAction = Object.fromEntries(givenColumns.map((name) => [name, placeholder(name)])) as Record<
-  keyof NewAction,
-  Placeholder
->;
+const allColumns = Object.keys(getTableColumns(actions)) as (keyof Action)[];
+const newAction = placeholders(...allColumns.filter((name) => name !== "seq" && !(name in UNDECIDED)));
 
 const queries = perTeam(({ db }) => ({
   add: db.insert(actions).values(newAction).returning({ seq: actions.seq }).prepare(),

@@ -6,7 +6,7 @@ import { isSameSecret, sha256 } from "../core/hash.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import { apiKeys } from "../features/keys/d1-tables.ts";
-import { KEY_SHAPE } from "../features/keys/key.ts";
+import { KEY_SHAPE } from "../features/keys/live-keys.ts";
 import { openD1 } from "../runtime/d1.ts";
 import type { App, Caller } from "./context.ts";
 

@@ -5,6 +5,7 @@ import { audit } from "../runtime/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../runtime/context.ts";
 import { claimOnce } from "../runtime/meta.ts";
 import { tellAdminsOnce } from "../runtime/outbox.ts";
+import { placeholders } from "../runtime/row-updater.ts";
 import { tasks } from "../runtime/tables/tasks.ts";
 import { type DaySpend, type Fit, fitOf, headroomOf, type Spender, WARNING_SHARE } from "./budget.ts";
 import { formatUsd, type Nanos, toNanos, toUsd, type Usage } from "./prices.ts";
@@ -41,11 +42,7 @@ const queries = perTeam(({ db }) => ({
   open: db
     .insert(modelCalls)
     .values({
-      at: placeholder("at"),
-      model: placeholder("model"),
-      purpose: placeholder("purpose"),
-      payer: placeholder("payer"),
-      taskId: placeholder("taskId"),
+      ...placeholders("at", "model", "purpose", "payer", "taskId"),
       costNanos: placeholder("nanos"),
       estimatedNanos: placeholder("nanos"),
     })
@@ -62,13 +59,7 @@ const queries = perTeam(({ db }) => ({
     .prepare(),
   chargeDay: db
     .insert(spend)
-    .values({
-      day: placeholder("day"),
-      payer: placeholder("payer"),
-      model: placeholder("model"),
-      nanos: placeholder("nanos"),
-      estimatedNanos: placeholder("estimatedNanos"),
-    })
+    .values(placeholders("day", "payer", "model", "nanos", "estimatedNanos"))
     .onConflictDoUpdate({
       target: [spend.day, spend.payer, spend.model],
       set: {

@@ -4,8 +4,7 @@ import type { TeamContext } from "../runtime/context.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { heldBy, RESERVATION_FREED, today } from "./ledger.ts";
 import type { Nanos } from "./prices.ts";
-import type { BudgetView } from "./spend-view.ts";
-import { NO_SPEND, type Spend, toSpend, totalUsd } from "./spend-view.ts";
+import { type BudgetView, NO_SPEND, type Spend, toSpend, totalUsd } from "./spend-view.ts";
 import { modelCalls, spend } from "./tables.ts";
 
 // Every figure of spend that a person or a program sees is read here.

@@ -7,6 +7,7 @@ import { type AuditEntry, CHAIN_START, type ChainHead, hashEntry } from "./audit
 import { log, perTeam, type TeamContext, transaction } from "./context.ts";
 import type { auditLog } from "./d1.ts";
 import { claimOnce, getMeta, setMeta } from "./meta.ts";
+import { placeholders } from "./row-updater.ts";
 import { countStored, storedToday } from "./stored-bytes.ts";
 import { unsentAudit } from "./tables/team.ts";
 
@@ -28,19 +29,10 @@ const BATCH_ROWS = 500;
 /** How much of a forged row's data is shown and kept. */
 export const FORGED_CHARACTERS = 4000;
 
-const { placeholder } = sql;
-
 const queries = perTeam(({ db }) => ({
   add: db
     .insert(unsentAudit)
-    .values({
-      at: placeholder("at"),
-      type: placeholder("type"),
-      actor: placeholder("actor"),
-      taskId: placeholder("taskId"),
-      actionId: placeholder("actionId"),
-      data: placeholder("data"),
-    })
+    .values(placeholders("at", "type", "actor", "taskId", "actionId", "data"))
     .prepare(),
   oldest: db.select({ at: unsentAudit.at }).from(unsentAudit).orderBy(asc(unsentAudit.id)).limit(1).prepare(),
 }));

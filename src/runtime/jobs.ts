@@ -1,8 +1,8 @@
 import { and, asc, eq, isNotNull, lt, lte, sql } from "drizzle-orm";
 import { backoffMs } from "../core/time.ts";
 import { perTeam, type TeamContext } from "./context.ts";
-import { rowUpdater } from "./row-updater.ts";
-import { type Job, jobs } from "./tables/jobs.ts";
+import { placeholders, rowUpdater } from "./row-updater.ts";
+import { type Job, jobs } from "./tables/team.ts";
 
 /** Names a kind of job and types its payload. Stored jobs carry the name, so it must not change. */
 export interface JobKind<Payload> {
@@ -29,9 +29,7 @@ const queries = perTeam(({ db }) => {
     add: db
       .insert(jobs)
       .values({
-        kind: placeholder("kind"),
-        payload: placeholder("payload"),
-        lane: placeholder("lane"),
+        ...placeholders("kind", "payload", "lane"),
         since: placeholder("at"),
         dueAt: sql`iif((${laneHead}) is null, ${placeholder("at")}, null)`,
       })

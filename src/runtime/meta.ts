@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import type { ChainHead } from "./audit-chain.ts";
 import { perTeam, type TeamContext } from "./context.ts";
-import type { StoredBytes } from "./quota-limits.ts";
+import type { StoredBytes } from "./stored-bytes.ts";
 import { meta, seen } from "./tables/team.ts";
 
 /** A feature merges its own into these. */

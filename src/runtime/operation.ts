@@ -3,7 +3,7 @@ import { type Access, type Actor, hasAccess } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import { noInput, validate } from "../core/validate.ts";
 import type { TeamContext } from "./context.ts";
-import { underQuota } from "./quota-operations.ts";
+import { underQuota } from "./quota.ts";
 import type { Content, McpTool, Route, Signature, ValueOf } from "./route.ts";
 
 /** Something that can be asked of a team. Slack, the pages, REST, MCP and the CLI are views of these. */

@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, type Placeholder, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable, SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import { perTeam, type TeamContext } from "./context.ts";
 
@@ -30,4 +30,12 @@ export function rowUpdater<Table extends SQLiteTable>(
     }
     statement.run({ ...change, rowKey });
   };
+}
+
+/** The values of a prepared insert, each taken from the parameter of the same name. */
+export function placeholders<Name extends string>(...names: Name[]): Record<Name, Placeholder> {
+  return Object.fromEntries(names.map((name) => [name, sql.placeholder(name)])) as Record<
+    string,
+    Placeholder
+  >;
 }

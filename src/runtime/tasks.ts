@@ -9,7 +9,7 @@ import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
 import type { Place } from "./outbox.ts";
 import { requireQuota } from "./quota.ts";
-import { rowUpdater } from "./row-updater.ts";
+import { placeholders, rowUpdater } from "./row-updater.ts";
 import { type Task, tasks } from "./tables/tasks.ts";
 
 const REQUEST_DEFAULTS = {
@@ -40,19 +40,8 @@ const queries = perTeam(({ db }) => {
     add: db
       .insert(tasks)
       .values({
-        id: placeholder("id"),
-        text: placeholder("text"),
-        requesterId: placeholder("requesterId"),
-        requesterName: placeholder("requesterName"),
-        requestKey: placeholder("requestKey"),
-        attachments: placeholder("attachments"),
-        scheduleId: placeholder("scheduleId"),
-        channel: placeholder("channel"),
-        threadTs: placeholder("threadTs"),
-        messageTs: placeholder("messageTs"),
-        replyChannel: placeholder("replyChannel"),
-        replyThreadTs: placeholder("replyThreadTs"),
-        createdAt: placeholder("createdAt"),
+        ...placeholders("id", "text", "requesterId", "requesterName", "createdAt"),
+        ...placeholders(...Object.keys(REQUEST_DEFAULTS)),
         state: "queued",
       })
       .returning()

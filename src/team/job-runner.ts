@@ -3,8 +3,7 @@ import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { backoffMs, DAY_MS, SECOND_MS } from "../core/time.ts";
 import type { WorkSource } from "../runtime/alarm.ts";
 import { audit } from "../runtime/audit.ts";
-import type { TeamContext } from "../runtime/context.ts";
-import { log, perTeam, transaction } from "../runtime/context.ts";
+import { log, perTeam, type TeamContext, transaction } from "../runtime/context.ts";
 import {
   type Attempt,
   finishJob,
@@ -14,7 +13,7 @@ import {
   takeDueJobs,
   updateJob,
 } from "../runtime/jobs.ts";
-import type { Job } from "../runtime/tables/jobs.ts";
+import type { Job } from "../runtime/tables/team.ts";
 import { explainSlackError, refusalCodeOf } from "../slack/api/client.ts";
 
 /** With the backoff, about a day of trying. Counted, so that downtime costs a job none of its tries. */

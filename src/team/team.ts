@@ -16,8 +16,7 @@ import { eraseSlice, erasureOf, TEAM_ID_KEY } from "../features/team-data/erase.
 import { isImporting } from "../features/team-data/import/state.ts";
 import { Alarm, oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { flushAudit } from "../runtime/audit.ts";
-import type { TeamContext } from "../runtime/context.ts";
-import { log, transaction } from "../runtime/context.ts";
+import { log, type TeamContext, transaction } from "../runtime/context.ts";
 import { requeueInterruptedJobs } from "../runtime/jobs.ts";
 import { getMeta, setMeta } from "../runtime/meta.ts";
 import { migrateTeamDatabase, openTeamDatabase } from "../runtime/migrate.ts";

@@ -1,15 +1,16 @@
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
-import { perTeam, type TeamContext } from "../runtime/context.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { workspaceOf } from "./team-workspace.ts";
 
 const BEHIND_KEY = "index-is-behind";
 
-const index = perTeam((team) => ({ isBehind: team.storage.kv.get<boolean>(BEHIND_KEY) ?? false }));
+function isBehind({ storage }: TeamContext): boolean {
+  return storage.kv.get<boolean>(BEHIND_KEY) ?? false;
+}
 
-function setBehind(team: TeamContext, isBehind: boolean): void {
-  if (index(team).isBehind === isBehind) return;
-  index(team).isBehind = isBehind;
-  team.storage.kv.put(BEHIND_KEY, isBehind);
+function setBehind(team: TeamContext, value: boolean): void {
+  if (isBehind(team) === value) return;
+  team.storage.kv.put(BEHIND_KEY, value);
   team.wake();
 }
 
@@ -25,7 +26,7 @@ async function reconcileStep(team: TeamContext): Promise<void> {
 
 /** For the cron trigger. An idle team's index is in step, and then this stores nothing for the alarm. */
 export async function lookAtFiles(team: TeamContext): Promise<void> {
-  if (!index(team).isBehind) await reconcileStep(team);
+  if (!isBehind(team)) await reconcileStep(team);
 }
 
 /**
@@ -39,7 +40,7 @@ export function reindexWork(team: TeamContext): WorkSource {
   return oneAtATime(team, "reindex", {
     nextAt(now, { mayStartLongWork, alarmNumber }) {
       askedIn = alarmNumber;
-      return index(team).isBehind && mayStartLongWork && alarmNumber !== steppedIn ? now : undefined;
+      return isBehind(team) && mayStartLongWork && alarmNumber !== steppedIn ? now : undefined;
     },
     run() {
       steppedIn = askedIn;

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { parseBaseUrl } from "../../client/transport.ts";
 import { plural } from "../../core/text.ts";
 import { findLocal } from "../../dev/local/state.ts";
-import type { Check, DoctorView } from "../../features/doctor/schemas.ts";
+import type { Check, DoctorView } from "../../features/doctor/finding.ts";
 import { slackManifest } from "../../slack/api/manifest.ts";
 import { contextOf, print } from "../context.ts";
 import type { InitOptions } from "../deploy/init.ts";

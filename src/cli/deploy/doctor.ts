@@ -1,7 +1,7 @@
 import type { OskiClient } from "../../client/client.ts";
 import { OskiError } from "../../client/errors.ts";
 import type { LocalAddress } from "../../dev/local/state.ts";
-import type { Check, DoctorView } from "../../features/doctor/schemas.ts";
+import type { Check, DoctorView } from "../../features/doctor/finding.ts";
 
 const FIXES: Record<string, [name: string, fix: string]> = {
   misconfigured: ["settings", "Correct it under [vars] in wrangler.toml and run oski deploy."],

@@ -1,4 +1,19 @@
-import type { Check } from "./schemas.ts";
+import { z } from "zod";
+
+const checkView = z.object({
+  name: z.string(),
+  state: z.enum(["ok", "warning", "failed"]),
+  detail: z.string(),
+  fix: z.string().optional(),
+});
+
+export const doctorView = z.object({
+  ok: z.boolean().describe("False if any check failed. A warning does not count."),
+  checks: z.array(checkView),
+});
+
+export type Check = z.output<typeof checkView>;
+export type DoctorView = z.output<typeof doctorView>;
 
 export type Finding = Omit<Check, "name">;
 

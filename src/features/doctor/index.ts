@@ -4,9 +4,8 @@ import type { TeamContext } from "../../runtime/context.ts";
 import { endpoint } from "../../runtime/operation.ts";
 import type { Feature } from "../feature.ts";
 import { checkBucket, checkCron, checkMigrations, checkSettings } from "./cloudflare.ts";
-import { type Finding, failed } from "./finding.ts";
+import { type Check, type DoctorView, doctorView, type Finding, failed } from "./finding.ts";
 import { checkModels } from "./models.ts";
-import { type Check, type DoctorView, doctorView } from "./schemas.ts";
 import { checkChannel, checkSlackApp } from "./slack.ts";
 
 /** A name, a check, and what to look at if the check itself breaks. */

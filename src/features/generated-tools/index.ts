@@ -1,7 +1,7 @@
 import type { Feature } from "../feature.ts";
 import { capabilities } from "./capabilities.ts";
-import { countCutOffRuns } from "./open-runs.ts";
 import { toolOperations } from "./operations.ts";
+import { countCutOffRuns } from "./runs.ts";
 import { commands } from "./slack.ts";
 import * as tables from "./tables.ts";
 import { toolProvider } from "./tool.ts";

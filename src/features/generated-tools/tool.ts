@@ -7,13 +7,12 @@ import { OutcomeUnknown, Refusal, rethrowAsOutage } from "../../core/refusal.ts"
 import { checkOnly } from "../../core/validate.ts";
 import { highestLevel, type Level } from "../../gate/verdict.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
-import { beginRun, endRun } from "./open-runs.ts";
+import { beginRun, endRun, inSandboxSlot } from "./runs.ts";
 import { stripTypes } from "./sandbox/compile.ts";
 import type { Manifest } from "./sandbox/manifest.ts";
 import { runTool } from "./sandbox/run.ts";
 import type { SandboxFiles } from "./sandbox/types.ts";
 import { readSecrets } from "./secrets.ts";
-import { inSandboxSlot } from "./slots.ts";
 import {
   findGenerated,
   type GeneratedTool,

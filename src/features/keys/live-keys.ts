@@ -1,10 +1,17 @@
 // D1 says whose a key is, which never changes, so the Worker may remember it. Whether the key still works
 // is kept here, in the object that every request reaches anyway: a revocation or an erase holds at once.
+import { randomBytes } from "node:crypto";
 import { type KeyActor, OPERATOR } from "../../core/actor.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS, minuteOf, SECOND_MS } from "../../core/time.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
+
+export const KEY_SHAPE = /^oski_\w{32,128}$/;
+
+export function newKey(): string {
+  return `oski_${randomBytes(24).toString("hex")}`;
+}
 
 const entryOf = (id: string): string => `live-key:${id}`;
 

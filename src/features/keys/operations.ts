@@ -10,8 +10,7 @@ import { transaction } from "../../runtime/context.ts";
 import { openD1 } from "../../runtime/d1.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
 import { apiKeys } from "./d1-tables.ts";
-import { newKey } from "./key.ts";
-import { addLiveKey, removeLiveKey } from "./live-keys.ts";
+import { addLiveKey, newKey, removeLiveKey } from "./live-keys.ts";
 import { createdKey, createKeyInput, type KeyView, keyView } from "./schemas.ts";
 
 function viewKey({ id, name, scope, createdAt, revokedAt }: typeof apiKeys.$inferSelect): KeyView {

@@ -4,8 +4,7 @@ import { command, type Press } from "../../slack/bot/command.ts";
 import { parseNumbered } from "../../slack/bot/parse-command.ts";
 import { bullets } from "../../slack/bot/reports.ts";
 import { acceptRuleOffer, offerRule } from "./offer.ts";
-import type { RuleView } from "./operations.ts";
-import { memoryOperations } from "./operations.ts";
+import { memoryOperations, type RuleView } from "./operations.ts";
 import { checkRule } from "./store.ts";
 
 /** Only the colon teaches: "learn Terraform basics" is a request. Formatting can close on either side of it. */

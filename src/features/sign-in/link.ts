@@ -1,11 +1,23 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { PersonActor } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { MINUTE_MS } from "../../core/time.ts";
 import { signToken } from "../../core/tokens.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { publicUrl } from "../../runtime/meta.ts";
 import { MEMBERS_ONLY } from "../../slack/api/people.ts";
-import { LOGIN_LINK_MS, type loginClaims } from "./link-claims.ts";
+
+const LOGIN_LINK_MS = 10 * MINUTE_MS;
+
+/** What a sign-in link says. `nonce` is claimed when the link is used, so it works once. */
+export const loginClaims = z.object({
+  team: z.string(),
+  person: z.string(),
+  next: z.string(),
+  nonce: z.string(),
+  /** A sign-out ends the links that were made before it. */
+  madeAt: z.number(),
+});
 
 /** Markdown with a link that signs this person in. It must be shown to them alone. */
 export async function offerLoginLink(team: TeamContext, actor: PersonActor, next: string): Promise<string> {

@@ -1,12 +1,11 @@
-import type { StatusView } from "../../agent/status.ts";
-import { summarize } from "../../agent/status.ts";
+import { type StatusView, summarize } from "../../agent/status.ts";
 import { plural } from "../../core/text.ts";
 import { describeWaiting } from "../../gate/describe-waiting.ts";
 import { formatUsd } from "../../model/prices.ts";
 import { formatSpend } from "../../model/spend-view.ts";
 import { openTasks } from "../../runtime/tasks.ts";
 import type { Speaker } from "../../slack/bot/command.ts";
-import { readWaitingHere } from "../../slack/bot/pending.ts";
+import { readWaitingHere } from "../../slack/bot/reports.ts";
 import type { Feature } from "../feature.ts";
 
 function describeCost({ today, capUsd, week }: StatusView["budget"]): string {

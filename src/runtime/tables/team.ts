@@ -1,4 +1,32 @@
-import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { isNotNull } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+
+/** Work that must outlive a restart: the inbox, the outbox and timers. A row goes when its work is done. */
+export const jobs = sqliteTable(
+  "jobs",
+  {
+    id: integer().primaryKey(),
+    kind: text().notNull(),
+    payload: text({ mode: "json" }).notNull(),
+    /** Jobs of one lane run in order, one at a time. */
+    lane: text().notNull(),
+    /** Null behind another job of its lane, so that finding due work never scans a backlog. */
+    dueAt: integer(),
+    attempts: integer().notNull().default(0),
+    /** An earlier attempt may have had its effect, so the next must look before it acts. */
+    mayHaveRun: integer({ mode: "boolean" }).notNull().default(false),
+    /** How many parts of a longer job are known to be done. */
+    progress: integer().notNull().default(0),
+    /** When it was first due. */
+    since: integer().notNull(),
+  },
+  (table) => [
+    index("jobs_by_lane").on(table.lane),
+    index("jobs_by_due").on(table.dueAt).where(isNotNull(table.dueAt)),
+  ],
+);
+
+export type Job = typeof jobs.$inferSelect;
 
 /** Single values, typed in meta.ts. */
 export const meta = sqliteTable("meta", {

@@ -7,7 +7,7 @@ import { perform } from "../../runtime/operation.ts";
 import { getTask, openTasks, tasksInThread } from "../../runtime/tasks.ts";
 import { type Command, type CommandReply, command, type Speaker, shownHere } from "./command.ts";
 import { type ParsedCommand, parseCommand, wholeId } from "./parse-command.ts";
-import { listPending } from "./pending.ts";
+import { listPending } from "./reports.ts";
 import { trustCommands } from "./trust-commands.ts";
 import { decisionCommands } from "./typed-decision.ts";
 

@@ -5,7 +5,6 @@ import { Refusal } from "../../../core/refusal.ts";
 import * as actions from "../../../gate/tables.ts";
 import * as ledger from "../../../model/tables.ts";
 import type { TeamContext } from "../../../runtime/context.ts";
-import * as jobs from "../../../runtime/tables/jobs.ts";
 import * as tasks from "../../../runtime/tables/tasks.ts";
 import * as shared from "../../../runtime/tables/team.ts";
 import * as slack from "../../../slack/api/tables.ts";
@@ -19,18 +18,9 @@ export type Tables = Map<string, DeclaredColumn[]>;
 type DeclaredColumn = Column & { isJson?: boolean; words?: string[] };
 
 function declaredColumns(team: TeamContext): Map<string, Pick<DeclaredColumn, "isJson" | "words">> {
-  const schemas = [
-    actions,
-    files,
-    jobs,
-    ledger,
-    shared,
-    slack,
-    tasks,
-    ...team.features.map(({ tables }) => tables ?? {}),
-  ];
+  const own = [actions, files, ledger, shared, slack, tasks];
   return new Map(
-    schemas
+    [...own, ...team.features.map(({ tables }) => tables ?? {})]
       .flatMap((schema) => Object.values(schema))
       .filter((table) => is(table, SQLiteTable))
       .flatMap((table) =>
