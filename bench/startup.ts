@@ -1,7 +1,7 @@
 import type { Bench, WorkerName } from "./support/bench.ts";
 import { workerdCpuMs } from "./support/cpu.ts";
 import { type Figure, median, withinTimes } from "./support/figures.ts";
-import { Mentions } from "./support/mentions.ts";
+import { answerTo, Mentions } from "./support/mentions.ts";
 import { interleave } from "./support/timing.ts";
 
 /** The CPU time that a new workerd has used by each point. */
@@ -12,6 +12,8 @@ interface ColdStart {
 
 async function startCold(bench: Bench, name: WorkerName): Promise<ColdStart> {
   const rig = await bench.start(name);
+  // The bare Worker sends no tools.
+  rig.model.oneShot = answerTo;
   const mentions = new Mentions(rig);
   // The first run makes the tables. What is timed is a team that wakes, with no work left over.
   await mentions.ask();
