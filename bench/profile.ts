@@ -108,7 +108,7 @@ export async function profile(bench: Bench): Promise<Figure[]> {
   writeFileSync(PROFILE_FILE, JSON.stringify(taken.profile));
 
   bench.notes.push(
-    ...describeProfile(taken.profile, new SourceMaps(bundle.directory)),
+    ...describeProfile(taken.profile, new SourceMaps(bundle.sourceMapDirectory)),
     `Chrome's developer tools open the whole profile: ${PROFILE_FILE}`,
   );
   return [{ work: `A burst of ${count}, while profiled`, value: rate, unit: "answers/s" }];

@@ -16,6 +16,7 @@ export interface Migration {
 /** All that the runtime needs, as plain JSON, so that one build can serve many processes. */
 export interface Bundle {
   directory: string;
+  sourceMapDirectory: string;
   modules: V4ModuleDefinition[];
   worker: V4WorkerOptionsShape & { name: string };
   crons: string[];
@@ -62,6 +63,8 @@ export async function bundleWorker({ config, entry, outDir }: BundleOptions): Pr
   }
   return {
     directory,
+    // Wrangler copies the modules that a project has built, but not their maps.
+    sourceMapDirectory: !isOwnBuild && settings.no_bundle ? path.dirname(settings.main ?? "") : directory,
     modules: await listModules(
       directory,
       `${path.parse(isOwnBuild ? BUILT_MAIN : (settings.main ?? "")).name}.js`,

@@ -116,7 +116,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
 
 async function launch(bundle: Bundle, options: RuntimeOptions): Promise<Running> {
   const vars = Object.entries({ ...bundle.worker.bindings, ...options.vars });
-  const sources = new SourceMaps(bundle.directory);
+  const sources = new SourceMaps(bundle.sourceMapDirectory);
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       ...bundle.worker,

@@ -7,7 +7,7 @@ export class SourceMaps {
   readonly #directory: string;
   readonly #maps = new Map<string, SourceMap>();
 
-  /** `directory` holds the modules and their maps. */
+  /** `directory` holds a map for each module. */
   constructor(directory: string) {
     this.#directory = directory;
   }
