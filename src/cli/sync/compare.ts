@@ -17,11 +17,13 @@ export type Move =
   /** Oski's side stays. In a conflict, the folder has a change that did not go up. */
   | { kind: "stays" | "conflict"; reason: string };
 
+export const DELETED_IN_OSKI = "deleted in Oski";
+
 /** For a file that the folder has. */
 function comparePresent({ local, oski, synced, isOwn, advice }: Sides): Move {
   if (local === oski) return { kind: "unchanged" };
   if (oski === undefined && !isOwn) return { kind: "upload" };
-  const inOski = oski === undefined ? "deleted in Oski" : "changed in Oski";
+  const inOski = oski === undefined ? DELETED_IN_OSKI : "changed in Oski";
   if (local === synced) return { kind: "stays", reason: inOski };
   if (synced === undefined)
     return { kind: "conflict", reason: "differs from Oski's, which no sync has recorded" };

@@ -1,5 +1,6 @@
 import { plural } from "../../core/text.ts";
 import { table } from "../output.ts";
+import { DELETED_IN_OSKI } from "./compare.ts";
 import type { Report } from "./transfer.ts";
 
 const BAR_WIDTH = 30;
@@ -45,12 +46,16 @@ export function describeReport(report: Report): string {
       .filter(([count]) => count > 0)
       .map(([count, what]) => `${count.toLocaleString("en-US")} ${what}`),
   ];
+  const differing = [...changedInOski, ...conflicts];
+  const isDeletedInOski = ({ reason }: { reason: string }): boolean => reason.endsWith(DELETED_IN_OSKI);
   const advice = [
     leftOut.some(({ reason }) => reason === "likely secret") && "To send a file anyway, add --include NAME.",
     extra.length > 0 &&
       `Kept ${plural(extra.length, "file")} that only Oski has. A sync deletes only what this folder put there.`,
-    changedInOski.length + conflicts.length > 0 &&
+    differing.some((file) => !isDeletedInOski(file)) &&
       "To bring Oski's version here, use oski files get PATH -o FILE. To send yours instead, sync with --keep-local PATH.",
+    differing.some(isDeletedInOski) &&
+      "If a file that was deleted in Oski should stay gone, delete it here too. To send it again, sync with --keep-local PATH.",
     conflicts.length > 0 &&
       "To end a conflict and leave both sides as they are, sync once with --keep-oski PATH.",
   ];

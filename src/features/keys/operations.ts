@@ -10,7 +10,7 @@ import { transaction } from "../../runtime/context.ts";
 import { openD1 } from "../../runtime/d1.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
 import { apiKeys } from "./d1-tables.ts";
-import { addLiveKey, newKey, removeLiveKey } from "./live-keys.ts";
+import { addLiveKey, newKey, revokeLiveKey } from "./live-keys.ts";
 import { createdKey, createKeyInput, type KeyView, keyView } from "./schemas.ts";
 
 function viewKey({ id, name, scope, createdAt, revokedAt }: typeof apiKeys.$inferSelect): KeyView {
@@ -69,10 +69,7 @@ export const keyOperations = {
     input: z.strictObject({ id: z.string().min(1).max(200) }),
     output: keyView,
     async run(team, actor, { id }) {
-      transaction(team, () => {
-        const key = removeLiveKey(team, id);
-        if (key) audit(team, "key.revoked", { actor: actorId(actor), facts: { id, name: key.name } });
-      });
+      revokeLiveKey(team, actorId(actor), id);
       const [row] = await openD1(team.env.DB)
         .update(apiKeys)
         .set({ revokedAt: sql`coalesce(${apiKeys.revokedAt}, ${Date.now()})` })

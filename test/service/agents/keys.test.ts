@@ -54,6 +54,27 @@ test("a key that is revoked in the middle of a request gets no verdict", async (
   await oski.api("DELETE", `/keys/${agent.id}`);
   held.open();
   expect((await submitted).error.code).toBe("unauthorized");
+  expect((await oski.api("GET", "/actions?state=pending")).body.actions).toEqual([]);
+});
+
+test("revoking the last key of a name cancels what it left waiting, and nothing else", async () => {
+  const [first, second] = [await newAgent(oski, { name: "gone" }), await newAgent(oski, { name: "gone" })];
+  await newAgent(oski, { name: "gone", scope: "files" });
+  const waiting = await first.submit({ action: "One that waits" });
+  const approved = await first.submit({ action: "One that may be under way" });
+  await decide(oski, approved.actionId);
+  const others = await (await newAgent(oski)).submit();
+  const read = async ({ actionId }) => (await oski.api("GET", `/actions/${actionId}`)).body;
+
+  await oski.api("DELETE", `/keys/${first.id}`);
+  expect((await read(waiting)).state).toBe("pending");
+
+  await oski.api("DELETE", `/keys/${second.id}`);
+  expect(await read(waiting)).toMatchObject({
+    state: "cancelled",
+    reason: expect.stringContaining("revoked"),
+  });
+  expect([(await read(approved)).state, (await read(others)).state]).toEqual(["released", "pending"]);
 });
 
 test("a key outlives a restart, and its successor inherits its actions", async () => {
