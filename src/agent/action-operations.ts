@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { type Actor, actorId, isAgent } from "../core/actor.ts";
+import { Refusal } from "../core/refusal.ts";
 import { ACTION_STATES } from "../core/states.ts";
 import { SECOND_MS } from "../core/time.ts";
 import { requireVisible } from "../gate/access.ts";
-import { decide, expireIfDue, withdraw } from "../gate/decide.ts";
+import { decide, expireIfDue, requireDecidable, withdraw } from "../gate/decide.ts";
 import { recordOutcome, recordSetback, requireReviewer } from "../gate/outcome.ts";
 import { planRecovery } from "../gate/recover.ts";
 import * as api from "../gate/schemas.ts";
@@ -13,7 +14,7 @@ import { route } from "../gate/supervise.ts";
 import type { Action } from "../gate/tables.ts";
 import { viewAction, viewActions } from "../gate/view.ts";
 import type { TeamContext } from "../runtime/context.ts";
-import { endpoint } from "../runtime/operation.ts";
+import { endpoint, operation } from "../runtime/operation.ts";
 import { READS, RECORDS } from "../runtime/route.ts";
 import { editAction } from "./edit-action.ts";
 import { undoAction } from "./run-action.ts";
@@ -124,6 +125,22 @@ export const actionOperations = {
     isNo: (given) => api.decisionInput.safeParse(given).data?.decision === "reject",
     run: onAction(decide),
   }),
+
+  /** For a card or a page, which may have been drawn before the action was escalated. */
+  approveShown: operation(
+    "member",
+    actionIdInput.extend({ version: z.number().int(), isConfirmed: z.boolean() }),
+    async (team, actor, { actionId, version, isConfirmed }) => {
+      await requireVisible(team, actor, actionId);
+      // No await from here on: the verdict must not change between the check and the decision.
+      if (requireDecidable(team, actor, actionId, version).verdict === "escalate" && !isConfirmed)
+        throw new Refusal(
+          "invalid_input",
+          "This action was escalated. Read it again, and confirm that you have.",
+        );
+      decide(team, actor, { actionId, version, decision: "approve" });
+    },
+  ),
 
   editAction: endpoint("POST /actions/:actionId/edit", "Make a new version of a pending action", {
     access: "member",

@@ -3,11 +3,10 @@ import { actionOperations } from "../../agent/action-operations.ts";
 import { canSeeTask } from "../../agent/operations.ts";
 import { type Actor, actorId, mayDecide } from "../../core/actor.ts";
 import { toFields, withFields } from "../../core/fields.ts";
-import { Refusal } from "../../core/refusal.ts";
 import { wasAllowedToRun } from "../../core/states.ts";
 import { restoreText } from "../../core/textarea.ts";
 import { requireVisible, visibilityOf } from "../../gate/access.ts";
-import { decide, displayName, expireIfDue, requireDecidable } from "../../gate/decide.ts";
+import { displayName, expireIfDue, requireDecidable } from "../../gate/decide.ts";
 import type { WaitingCounts } from "../../gate/describe-waiting.ts";
 import { actionIdInput } from "../../gate/schemas.ts";
 import { listActions } from "../../gate/store.ts";
@@ -31,8 +30,6 @@ export interface Inbox {
   next: number | null;
   counts?: WaitingCounts;
 }
-
-const shownInput = actionIdInput.extend({ version: z.number().int() });
 
 export type ActionRow = Pick<
   Action,
@@ -131,25 +128,10 @@ export const approvalOperations = {
     { offersNo: true },
   ),
 
-  approveShown: operation(
-    "member",
-    shownInput.extend({ isConfirmed: z.boolean() }),
-    async (team, actor, { actionId, version, isConfirmed }) => {
-      await requireVisible(team, actor, actionId);
-      // No await from here on: the verdict must not change between the check and the decision.
-      if (requireDecidable(team, actor, actionId, version).verdict === "escalate" && !isConfirmed)
-        throw new Refusal(
-          "invalid_input",
-          "This action was escalated. Tick the box to confirm that you have read it.",
-        );
-      decide(team, actor, { actionId, version, decision: "approve" });
-    },
-  ),
-
   /** `texts` are the page's textareas, in the order of the input's fields. */
   editShown: operation(
     "member",
-    shownInput.extend({ texts: z.array(z.string()) }),
+    actionIdInput.extend({ version: z.number().int(), texts: z.array(z.string()) }),
     async (team, actor, { actionId, version, texts }) => {
       await requireVisible(team, actor, actionId);
       const { input } = requireDecidable(team, actor, actionId, version);

@@ -4,7 +4,7 @@ import { type Audience, audienceOf, type Showing, showingOf } from "../../core/a
 import { MINUTE_MS } from "../../core/time.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { briefly, isPrivateChannel, membersOf } from "./channels.ts";
-import { findUserIds } from "./people.ts";
+import { FRESH_TO_ASK_MS, findUserIds, lookUpPerson } from "./people.ts";
 
 /** For what was said in a channel. What came from no channel is open to the team. */
 export async function showingOfChannel(
@@ -27,21 +27,32 @@ export async function canSeeChannel(
   return (await showingOfChannel(team, audienceOf(actor), channel)) !== "none";
 }
 
-const guestsOf = briefly(
-  MINUTE_MS,
-  async (team) =>
-    new Set(
-      await findUserIds(team, (user) => !user.deleted && (user.is_restricted || user.is_ultra_restricted)),
-    ),
+/** A minute allows about a hundred lookups of a person, and twenty pages of the list. Approvals need both too. */
+const MAX_LOOKUPS = 20;
+const MAX_LIST_PAGES = 4;
+
+const allGuests = briefly(MINUTE_MS, (team) =>
+  findUserIds(
+    team,
+    (user) => !user.deleted && (user.is_restricted || user.is_ultra_restricted),
+    MAX_LIST_PAGES,
+  ),
 );
+
+/** Undefined if there are too many people to tell. */
+async function findGuests(team: TeamContext, members: string[]): Promise<string[] | undefined> {
+  if (members.length === 0 || members.length > MAX_LOOKUPS) return allGuests(team, "");
+  const people = await Promise.all(members.map((id) => lookUpPerson(team, id, FRESH_TO_ASK_MS)));
+  return people.filter(({ standing }) => standing === "guest").map(({ id }) => id);
+}
 
 /** For what a full member has asked for, and a guest could not. */
 export async function showingWithoutGuests(team: TeamContext, audience: Audience): Promise<Showing> {
   if (!audience.room) return "room";
-  const guests = await guestsOf(team, "");
-  if (guests.size === 0) return "room";
   const { channel } = audience.room;
   const members = await membersOf(team, channel);
-  const allowed = [audience.askerId, ...members.filter((id) => !guests.has(id))];
+  const guests = await findGuests(team, members);
+  if (guests?.length === 0) return "room";
+  const allowed = [audience.askerId, ...members.filter((id) => guests && !guests.includes(id))];
   return showingOf({ ...audience, room: { channel, members } }, { kind: "people", members: allowed });
 }

@@ -104,26 +104,28 @@ export async function requireActor(team: TeamContext, id: string): Promise<Perso
   return actor;
 }
 
-/** Reads all of Slack's list, a page at a time. */
+/** Reads Slack's list of people, a page at a time. Undefined if it has more than `maxPages`. */
 export async function findUserIds(
   team: TeamContext,
   isWanted: (user: SlackUser) => unknown,
-): Promise<string[]> {
+  maxPages = Infinity,
+): Promise<string[] | undefined> {
   const ids: string[] = [];
   let cursor: string | undefined;
-  do {
+  for (let pages = 0; pages < maxPages; pages++) {
     const page = await slackOf(team).users.list({ limit: 500, cursor });
     for (const user of page.members ?? []) if (user.id && isWanted(user)) ids.push(user.id);
-    cursor = page.response_metadata?.next_cursor || undefined;
-  } while (cursor);
-  return ids;
+    cursor = page.response_metadata?.next_cursor;
+    if (!cursor) return ids;
+  }
+  return undefined;
 }
 
 /** The people whom the settings name as admins or approvers, and Slack's admins if they name no admin. */
 export async function listDeciders(team: TeamContext): Promise<PersonActor[]> {
   const { OSKI_ADMINS, OSKI_APPROVERS = [] } = team.settings;
   const admins = OSKI_ADMINS ?? (await findUserIds(team, (user) => user.is_admin || user.is_owner));
-  const ids = new Set([...admins, ...OSKI_APPROVERS]);
+  const ids = new Set([...(admins ?? []), ...OSKI_APPROVERS]);
   const found = await Promise.all([...ids].map((id) => lookUpPerson(team, id, FRESH_TO_ASK_MS)));
   return found.flatMap((person) => toActor(team, person) ?? []);
 }

@@ -101,7 +101,8 @@ function buttonsFor(action: Action, isCut: boolean): types.Button[] {
       deny: plainText("Not yet"),
     };
     return [
-      make("Approve", "approve", {
+      // A click says by its id whether it was asked to confirm an escalation.
+      make("Approve", action.verdict === "escalate" ? "approve_escalated" : "approve", {
         style: "primary",
         ...((isCut || action.verdict === "escalate") && { confirm }),
       }),

@@ -4,6 +4,7 @@ import { withFields } from "../../core/fields.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { requireVisible } from "../../gate/access.ts";
 import { requireDecidable } from "../../gate/decide.ts";
+import { showAction } from "../../gate/lifecycle.ts";
 import { getAction } from "../../gate/store.ts";
 import type { Action } from "../../gate/tables.ts";
 import { log, perTeam, type TeamContext } from "../../runtime/context.ts";
@@ -48,11 +49,23 @@ async function reject(click: Click): Promise<void> {
   }
 }
 
+/** A card that asked for no confirmation is out of date if its action has been escalated, so it is drawn again. */
+async function approve({ team, actor, value }: Click, isConfirmed: boolean): Promise<void> {
+  const shown = readReference(value);
+  try {
+    await perform(team, actor, actionOperations.approveShown, { ...shown, isConfirmed });
+  } catch (error) {
+    if (error instanceof Refusal && error.code === "invalid_input")
+      showAction(team, getAction(team, shown.actionId));
+    throw error;
+  }
+}
+
 const idOf = (value: string): { actionId: string } => ({ actionId: readReference(value).actionId });
 
 const BUTTONS: Record<string, Press> = {
-  approve: ({ team, actor, value }) =>
-    perform(team, actor, actionOperations.decideAction, { ...readReference(value), decision: "approve" }),
+  approve: (click) => approve(click, false),
+  approve_escalated: (click) => approve(click, true),
   reject,
   async edit(click) {
     const action = await decidable(click);
@@ -130,11 +143,8 @@ async function onSubmit(
         "Saved, and not approved yet: what it acts on, or how grave it is, has changed. Check the card, then approve it there.",
       );
     if (edited.verdict === "escalate") return null;
-    await perform(team, actor, actionOperations.decideAction, {
-      actionId,
-      version: edited.version,
-      decision: "approve",
-    });
+    const saved = { actionId, version: edited.version, isConfirmed: false };
+    await perform(team, actor, actionOperations.approveShown, saved);
     return null;
   } catch (error) {
     // Shown beside a field, so that the modal stays open with what the person typed.

@@ -41,7 +41,7 @@ export function redirect(
     addJob(team, messageAdminsJob, moved, { lane: "admins" });
 }
 
-/** Slack rations its list of people, and a reply does not wait for that. */
+/** Slack rations what it tells of people, and a reply does not wait for that. */
 async function mayHaveGuests(team: TeamContext, { channel }: Place, userId: string): Promise<boolean> {
   try {
     return (await showingWithoutGuests(team, audienceOfRequest(userId, channel))) !== "room";

@@ -105,14 +105,46 @@ describe("a report that guests may not ask for", () => {
     expect(whisperedTo(slack, "UMEMBER").slice(before)).toEqual([open]);
   });
 
-  test("it is shown only to its asker while Slack will not say who the guests are", async () => {
+  function addPeople(prefix, count) {
+    const ids = Array.from({ length: count }, (_, index) => `${prefix}${index}`);
+    for (const id of ids) oski.slack.users.set(id, { ...oski.slack.users.get("UMEMBER2"), id });
+    return ids;
+  }
+
+  /** Who reads the reply to `rules` among these people, and how many pages of Slack's list that took. */
+  async function askAmong(people) {
     const { slack } = oski;
     await oski.advanceClock(120_000);
-    slack.fail("users.list", () => ({ status: 429 }));
-    const before = whisperedTo(slack, "UMEMBER").length;
-    const asked = await slack.mention("rules", { channel: "CGUESTS" });
-    await until(() => whisperedTo(slack, "UMEMBER").slice(before));
-    expect(textsAfter(slack, asked)).toEqual([]);
+    const [whispers, calls] = [whisperedTo(slack, "UMEMBER").length, slack.calls.length];
+    const asked = await slack.mention("rules", { channel: newChannel(["UMEMBER", ...people]).id });
+    await until(() => whisperedTo(slack, "UMEMBER").length > whispers || textsAfter(slack, asked).length > 0);
+    return {
+      readBy: textsAfter(slack, asked).length > 0 ? "room" : "asker",
+      pages: slack.calls.slice(calls).filter(({ method }) => method === "users.list").length,
+    };
+  }
+
+  test.each([
+    ["users.info", 1],
+    ["users.list", 30],
+  ])("it is shown only to its asker while %s will not say who the guests are", async (method, count) => {
+    oski.slack.fail(method, () => ({ status: 429 }));
+    expect((await askAmong(addPeople("UNEW", count))).readBy).toBe("asker");
+  });
+
+  test("a large channel is checked against Slack's list", async () => {
+    const people = addPeople("UNEW", 30);
+    expect(await askAmong(people)).toEqual({ readBy: "room", pages: 1 });
+    expect(await askAmong([...people, "UGUEST"])).toEqual({ readBy: "asker", pages: 1 });
+  });
+
+  test("a workspace of 20,000 is never listed whole", async ({ onTestFinished }) => {
+    const crowd = addPeople("UCROWD", 20_000);
+    onTestFinished(() => {
+      for (const id of crowd) oski.slack.users.delete(id);
+    });
+    expect(await askAmong(crowd.slice(-10))).toEqual({ readBy: "room", pages: 0 });
+    expect(await askAmong(crowd.slice(-100))).toEqual({ readBy: "asker", pages: 4 });
   });
 
   test("`help` is for everyone", async () => {
@@ -141,4 +173,21 @@ test.each([1, 2])("a typed `approve` never decides what lookup %i finds escalate
   const { verdict, decidedBy } = await actionOf(card);
   expect(decidedBy).toBe(verdict === "escalate" ? null : "UADMIN");
   if (nth === 1) expect(verdict).toBe("escalate");
+});
+
+test("Approve on a card that asked for no confirmation does not decide what has been escalated since", async () => {
+  const { slack, api } = oski;
+  const floor = (level) => api("POST", "/trust/floor", { category: "slack_post_draft", level });
+  await floor("external");
+  const { card } = await draftIn(newChannel(["UMEMBER", "UADMIN"]));
+  const asFirstShown = structuredClone(card);
+  await floor("irreversible");
+  await slack.click(asFirstShown, "Approve", "UADMIN");
+  await oski.idle();
+  expect(await actionOf(card)).toMatchObject({ state: "pending", verdict: "escalate", approvals: [] });
+  expect(whisperedTo(slack, "UADMIN").at(-1)).toContain("escalated");
+
+  await slack.click(card, "Approve", "UADMIN");
+  await oski.idle();
+  expect(await actionOf(card)).toMatchObject({ state: "succeeded" });
 });
