@@ -1,3 +1,4 @@
+import { OSKI } from "../core/actor.ts";
 import { type ToolCall, toolCall } from "../core/messages.ts";
 import { originOf } from "../core/origin.ts";
 import { Outage, Refusal } from "../core/refusal.ts";
@@ -6,7 +7,6 @@ import { SECOND_MS } from "../core/time.ts";
 import { validate } from "../core/validate.ts";
 import { actionsOfTask, findActionByKey } from "../gate/store.ts";
 import type { Action } from "../gate/tables.ts";
-import { OSKI } from "../gate/verdict.ts";
 import { audit } from "../runtime/audit.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Task, ToolResult } from "../runtime/tables/tasks.ts";

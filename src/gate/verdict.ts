@@ -118,4 +118,3 @@ export function fateOf(action: Ruling & { isCalledOff: boolean }, facts: Categor
   const ruling = judgeAgain(action, facts);
   return { kind: ruling.verdict === action.verdict ? "stay" : "hold", ruling };
 }
-export { OSKI } from "../core/actor.ts";

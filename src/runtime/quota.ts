@@ -37,7 +37,7 @@ function quotasOf(team: TeamContext, actor: string, expected: { actor: string; b
   return [ofTeam, quota(`The key ${actor.slice("key:".length)}`, stored.keys[actor] ?? 0, own, KEY_SHARE)];
 }
 
-export function isOverdrawn(team: TeamContext, actor: string): boolean {
+function isOverdrawn(team: TeamContext, actor: string): boolean {
   return quotasOf(team, actor, []).some(({ state }) => state === "overdrawn");
 }
 
@@ -51,7 +51,7 @@ export function requireQuota(team: TeamContext, actor: string): void {
 }
 
 /** Runs a request that will store about `bytes`, if the quota has room beside the requests under way. */
-export async function withinQuota<Result>(
+async function withinQuota<Result>(
   team: TeamContext,
   request: { actor: string; bytes: number },
   run: () => Result,

@@ -7,7 +7,7 @@ import { callsIn } from "../../core/messages.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { stringifyMasked } from "../../core/secrets.ts";
 import { oneLine } from "../../core/text.ts";
-import { noInput } from "../../features/settings/schemas.ts";
+import { noInput } from "../../core/validate.ts";
 import { visibilityOf } from "../../gate/access.ts";
 import { actionsOfTask } from "../../gate/store.ts";
 import { modelCallsOf, readBudget, spendOfTask } from "../../model/spend.ts";

@@ -25,4 +25,3 @@ export const preferencesChange = preferences.extend({
 
 export type Preferences = z.output<typeof preferences>;
 export type PreferencesChange = z.output<typeof preferencesChange>;
-export { noInput } from "../../core/validate.ts";

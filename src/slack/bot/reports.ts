@@ -26,7 +26,7 @@ export function describeTrust(trust: TrustView): string {
   return `\`${nameCategory(trust)}\`: ${facts.filter(Boolean).join(", ")}. ${trust.distance}`;
 }
 
-export function describeAction({ actionId, category, level, action }: ActionView): string {
+function describeAction({ actionId, category, level, action }: ActionView): string {
   return `\`${actionId}\` ${category} (${level}): ${oneLine(action, 120)}`;
 }
 
