@@ -1,4 +1,5 @@
 import type { Block } from "./blocks.ts";
+import type { FileEntry } from "./schemas.ts";
 import { foldCase } from "./trigrams.ts";
 
 /** Raise it when the tables, or the text taken from any format, change: the index then rebuilds itself. */
@@ -27,7 +28,6 @@ const SCHEMA = `
   CREATE TABLE index_stale (path TEXT PRIMARY KEY, deaths INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;
 `;
 
-export type FileEntry = { path: string; size: number; md5: string; modifiedAt: number };
 export type BlockRef = { id: number; path: string; row: number };
 export type StoredBlock = {
   line: number;
@@ -85,18 +85,13 @@ export class Catalog {
     return this.#run<{ path: string }>("SELECT path FROM index_files WHERE alias = ?", path)[0]?.path ?? path;
   }
 
-  filesAfter(path: string): FileEntry[] {
-    return this.#run(
-      `SELECT path, size, md5, modifiedAt FROM index_files WHERE path > ? ORDER BY path LIMIT ${PAGE_ROWS}`,
-      path,
-    );
+  files(after = ""): Generator<FileEntry> {
+    return this.#inPathOrder("SELECT path, size, md5, modifiedAt FROM index_files WHERE path > ?", after);
   }
 
-  problemsAfter(path: string): { path: string; problem: string }[] {
-    return this.#run(
-      `SELECT path, problem FROM index_files INDEXED BY index_files_problem
-       WHERE problem IS NOT NULL AND path > ? ORDER BY path LIMIT ${PAGE_ROWS}`,
-      path,
+  problems(): Generator<{ path: string; problem: string }> {
+    return this.#inPathOrder(
+      "SELECT path, problem FROM index_files INDEXED BY index_files_problem WHERE problem IS NOT NULL AND path > ?",
     );
   }
 
@@ -105,8 +100,8 @@ export class Catalog {
       ?.problem;
   }
 
-  staleAfter(path: string): { path: string }[] {
-    return this.#run(`SELECT path FROM index_stale WHERE path > ? ORDER BY path LIMIT ${PAGE_ROWS}`, path);
+  stale(): Generator<{ path: string }> {
+    return this.#inPathOrder("SELECT path FROM index_stale WHERE path > ?");
   }
 
   markStale(path: string): void {
@@ -137,18 +132,11 @@ export class Catalog {
   addBlock(path: string, block: Block): void {
     const text = block.overlap + block.text;
     this.indexedCharacters += text.length;
-    const values = [
-      path,
-      block.row,
-      block.line,
-      block.place,
-      Number(block.overlap !== ""),
-      Number(block.unfinished),
-    ];
+    const cuts = [Number(block.overlap !== ""), Number(block.unfinished)];
+    const values = [path, block.row, block.line, block.place, ...cuts, text];
     const [added] = this.#run<{ id: number }>(
       "INSERT INTO index_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
       ...values,
-      text,
     );
     this.#run("INSERT INTO index_trigrams (rowid, text) VALUES (?, ?)", added?.id ?? null, foldCase(text));
   }
@@ -198,19 +186,16 @@ export class Catalog {
     )[0];
   }
 
+  /** A page at a time. No cursor stays open, so the caller may pause. */
+  *#inPathOrder<Row extends { path: string }>(query: string, start = ""): Generator<Row> {
+    for (let after: string | undefined = start; after !== undefined; ) {
+      const rows: Row[] = this.#run(`${query} ORDER BY path LIMIT ${PAGE_ROWS}`, after);
+      yield* rows;
+      after = rows[PAGE_ROWS - 1]?.path;
+    }
+  }
+
   #run<Row extends Record<string, SqlStorageValue>>(query: string, ...values: SqlStorageValue[]): Row[] {
     return this.#storage.sql.exec<Row>(query, ...values).toArray();
-  }
-}
-
-/** All rows of a listing that is paged by path. No cursor stays open, so the caller may pause. */
-export function* eachRow<Row extends { path: string }>(
-  page: (after: string) => Row[],
-  after = "",
-): Generator<Row> {
-  for (let rows = page(after); rows.length > 0; ) {
-    yield* rows;
-    const last = rows[PAGE_ROWS - 1];
-    rows = last ? page(last.path) : [];
   }
 }

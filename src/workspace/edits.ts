@@ -1,14 +1,21 @@
+// Writes by tools: bound to a version, undoable, and safe to repeat.
 import { md5, md5Of } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { cleanText } from "./blocks.ts";
 import { withFile } from "./formats/open.ts";
+import { openVersionByMd5 } from "./history/versions.ts";
 import { megabytes } from "./limits.ts";
 import { encodeLike } from "./rewrite.ts";
 import { changedFile, type Store } from "./store.ts";
 
 /** A version is the MD5 of the content, or null for no file. */
 type Version = string | null;
+
+export interface FileVersion {
+  path: string;
+  version: Version;
+}
 
 /** Each state is stored before the step that it announces, so a repeat can tell what a crash left. */
 interface Edit {
@@ -41,103 +48,91 @@ function requireEditableSize(bytes: number): void {
   );
 }
 
-/** Writes by tools: bound to a version, undoable, and safe to repeat. */
-export class Edits {
-  readonly #store: Store;
-  readonly #storage: DurableObjectStorage;
+function loadEdit({ team }: Store, changeId: string): Edit | undefined {
+  return team.storage.kv.get<Edit>(`file-edit:${changeId}`);
+}
 
-  constructor(store: Store, storage: DurableObjectStorage) {
-    this.#store = store;
-    this.#storage = storage;
-  }
+function recordEdit({ team }: Store, changeId: string, edit: Edit): void {
+  team.storage.kv.put(`file-edit:${changeId}`, edit);
+}
 
-  async current(path: string): Promise<{ version: Version; text: string }> {
-    const object = await this.#store.bucket.get(this.#store.keyOf(path));
-    if (!object) return { version: null, text: "" };
-    let text = "";
-    await withFile({ name: path, size: object.size, body: object.body }, async (file) => {
-      if (file.format !== "text")
-        throw new Refusal("invalid_input", `"${path}" is not plain text, so it cannot be rewritten.`);
-      requireEditableSize(object.size);
-      await file.withContent(this.#store.heavy, async (content) => {
-        if (content.kind === "text") for await (const passage of content.passages) text += passage.text;
+export async function readCurrent(store: Store, path: string): Promise<{ version: Version; text: string }> {
+  const object = await store.get(path);
+  if (!object) return { version: null, text: "" };
+  let text = "";
+  await withFile({ name: path, size: object.size, body: object.body }, async (file) => {
+    if (file.format !== "text")
+      throw new Refusal("invalid_input", `"${path}" is not plain text, so it cannot be rewritten.`);
+    requireEditableSize(object.size);
+    await file.withContent(store.heavy, async (content) => {
+      if (content.kind === "text") for await (const passage of content.passages) text += passage.text;
+    });
+  });
+  return { version: versionOf(object), text: cleanText(text) };
+}
+
+export function writeFile(store: Store, write: Write): Promise<{ version: string }> {
+  const { changeId, path, content, expectedVersion, beforeWriting } = write;
+  requireEditableSize(Buffer.byteLength(content));
+  const asked = md5(content);
+  return store.withLock(path, async () => {
+    const earlier = loadEdit(store, changeId);
+    if (earlier && (earlier.path !== path || earlier.asked !== asked)) {
+      throw new Refusal("conflict", "This change was already begun with another path or content.");
+    }
+    if (earlier && earlier.state !== "writing") return { version: earlier.after };
+    const found = await store.get(path);
+    let edit: Edit;
+    if (earlier && versionOf(found) === earlier.after) {
+      edit = earlier;
+      await found?.body.cancel();
+      await store.refresh(path);
+    } else if (versionOf(found) === expectedVersion) {
+      const old = (await found?.bytes()) ?? new Uint8Array();
+      const bytes = encodeLike(old, content);
+      requireEditableSize(bytes.length);
+      edit = { path, before: expectedVersion, after: md5(bytes), asked, state: "writing" };
+      await store.save(path, bytes, {
+        cause: "write",
+        by: changeId,
+        expect: expectedVersion,
+        beforeWriting: () => {
+          beforeWriting?.();
+          recordEdit(store, changeId, edit);
+        },
       });
-    });
-    return { version: versionOf(object), text: cleanText(text) };
-  }
+    } else {
+      await found?.body.cancel();
+      throw new Refusal("conflict", `${changedFile(path).message} Read it again before you write it.`);
+    }
+    recordEdit(store, changeId, { ...edit, state: "written" });
+    return { version: edit.after };
+  });
+}
 
-  write({ changeId, path, content, expectedVersion, beforeWriting }: Write): Promise<{ version: string }> {
-    const { bucket } = this.#store;
-    requireEditableSize(Buffer.byteLength(content));
-    const asked = md5(content);
-    return this.#store.withLock(path, async () => {
-      const earlier = this.#load(changeId);
-      if (earlier && (earlier.path !== path || earlier.asked !== asked)) {
-        throw new Refusal("conflict", "This change was already begun with another path or content.");
-      }
-      if (earlier && earlier.state !== "writing") return { version: earlier.after };
-      const found = await bucket.get(this.#store.keyOf(path));
-      let edit: Edit;
-      if (earlier && versionOf(found) === earlier.after) {
-        edit = earlier;
-        await found?.body.cancel();
-        await this.#store.refresh(path);
-      } else if (versionOf(found) === expectedVersion) {
-        const old = (await found?.bytes()) ?? new Uint8Array();
-        const bytes = encodeLike(old, content);
-        requireEditableSize(bytes.length);
-        edit = { path, before: expectedVersion, after: md5(bytes), asked, state: "writing" };
-        await this.#store.save(path, bytes, {
-          cause: "write",
-          by: changeId,
-          expect: expectedVersion,
-          beforeWriting: () => {
-            beforeWriting?.();
-            this.#record(changeId, edit);
-          },
-        });
-      } else {
-        await found?.body.cancel();
-        throw new Refusal("conflict", `${changedFile(path).message} Read it again before you write it.`);
-      }
-      this.#record(changeId, { ...edit, state: "written" });
-      return { version: edit.after };
-    });
-  }
+export function writtenFrom(store: Store, changeId: string, texts: string[]): FileVersion | undefined {
+  const edit = loadEdit(store, changeId);
+  if (edit?.state !== "written" || !texts.some((text) => md5(text) === edit.asked)) return undefined;
+  return { path: edit.path.normalize("NFC"), version: edit.after };
+}
 
-  writtenFrom(changeId: string, texts: string[]): { path: string; version: string } | undefined {
-    const edit = this.#load(changeId);
-    if (edit?.state !== "written" || !texts.some((text) => md5(text) === edit.asked)) return undefined;
-    return { path: edit.path.normalize("NFC"), version: edit.after };
-  }
-
-  undo(changeId: string, path: string): Promise<void> {
-    return this.#store.withLock(path, async () => {
-      const edit = this.#load(changeId);
-      if (edit?.path !== path)
-        throw new Refusal("not_found", `There is no such change of "${path}" to undo.`);
-      if (edit.state === "undone") return;
-      const found = await this.#store.bucket.head(this.#store.keyOf(path));
-      if (edit.state !== "written" && versionOf(found) === edit.before) {
-        await this.#store.refresh(path);
-      } else if (versionOf(found) === edit.after) {
-        const kept = edit.before && (await this.#store.history.open(path.normalize("NFC"), edit.before));
-        const change = { cause: "undo", by: changeId, expect: edit.after } as const;
-        this.#record(changeId, { ...edit, state: "undoing" });
-        if (kept) await this.#store.save(path, await kept.bytes(), change);
-        else await this.#store.remove(path, change);
-      } else {
-        throw changedFile(path);
-      }
-      this.#record(changeId, { ...edit, state: "undone" });
-    });
-  }
-
-  #load(changeId: string): Edit | undefined {
-    return this.#storage.kv.get<Edit>(`file-edit:${changeId}`);
-  }
-
-  #record(changeId: string, edit: Edit): void {
-    this.#storage.kv.put(`file-edit:${changeId}`, edit);
-  }
+export function undoWrite(store: Store, changeId: string, path: string): Promise<void> {
+  return store.withLock(path, async () => {
+    const edit = loadEdit(store, changeId);
+    if (edit?.path !== path) throw new Refusal("not_found", `There is no such change of "${path}" to undo.`);
+    if (edit.state === "undone") return;
+    const found = await store.bucket.head(store.keyOf(path));
+    if (edit.state !== "written" && versionOf(found) === edit.before) {
+      await store.refresh(path);
+    } else if (versionOf(found) === edit.after) {
+      const kept = edit.before && (await openVersionByMd5(store.team, path.normalize("NFC"), edit.before));
+      const change = { cause: "undo", by: changeId, expect: edit.after } as const;
+      recordEdit(store, changeId, { ...edit, state: "undoing" });
+      if (kept) await store.save(path, await kept.bytes(), change);
+      else await store.remove(path, change);
+    } else {
+      throw changedFile(path);
+    }
+    recordEdit(store, changeId, { ...edit, state: "undone" });
+  });
 }

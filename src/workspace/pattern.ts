@@ -1,9 +1,8 @@
 import { RE2JS } from "re2js";
 import { Refusal } from "../core/refusal.ts";
-import { LOOK_ALIKES } from "./look-alikes.ts";
 import { compile, Matcher } from "./matcher.ts";
 import type { Pacer } from "./pacer.ts";
-import { type Literals, literalsOf } from "./trigrams.ts";
+import { type Literals, LOOK_ALIKES, literalsOf } from "./trigrams.ts";
 
 const MAX_QUERY_CHARACTERS = 1000;
 const WORD = String.raw`\pL\pM\p{Nd}\p{Pc}`;
@@ -55,8 +54,9 @@ export class Pattern {
     }
     const query = typed.normalize("NFC").replace(/^\(\?i\)/, "");
     const anyCase = typed.startsWith("(?i)") || !/\p{Lu}/u.test(query.replace(NOT_LITERAL, ""));
-    const asTyped = compile(query, 0, "regular expression (RE2: no look-around or back-references)");
-    this.literals = literalsOf(asTyped);
+    this.literals = literalsOf(
+      compile(query, 0, "regular expression (RE2: no look-around or back-references)"),
+    );
     this.#source = widen(query);
     this.#flags = anyCase ? RE2JS.CASE_INSENSITIVE : 0;
     this.#pacer = pacer;

@@ -1,5 +1,4 @@
 import pLimit from "p-limit";
-import { eachRow } from "./catalog.ts";
 import type { Store } from "./store.ts";
 
 const LIST_PAGES_A_CALL = 25;
@@ -27,7 +26,7 @@ async function comparePage(store: Store, cursor: string): Promise<void> {
   const { files, next } = await store.listAfter(cursor, 1000);
   if (generation !== catalog.generation) return;
   const unmatched = new Map(files.map((file) => [file.path, file]));
-  for (const known of eachRow((after) => catalog.filesAfter(after), cursor)) {
+  for (const known of catalog.files(cursor)) {
     const listed = unmatched.get(known.path);
     if (!listed && next !== null && isAfter(known.path, next)) break;
     if (listed?.md5 !== known.md5 || listed.modifiedAt !== known.modifiedAt) catalog.markStale(known.path);
@@ -39,7 +38,8 @@ async function comparePage(store: Store, cursor: string): Promise<void> {
 
 /** Stale paths that no running write is about to settle. */
 function neglected(store: Store, limit: number): string[] {
-  return eachRow((after) => store.catalog.staleAfter(after))
+  return store.catalog
+    .stale()
     .map(({ path }) => path)
     .filter((path) => !store.isLocked(path))
     .take(limit)
@@ -52,17 +52,16 @@ export async function repair(store: Store, allowance: { files: number; bytes: nu
   const indexedBefore = catalog.indexedCharacters;
   let bytes = 0;
   const hasRoom = (): boolean => Math.max(bytes, catalog.indexedCharacters - indexedBefore) < allowance.bytes;
-  const refresh = (path: string): Promise<void> =>
-    store.refresh(path, (size) => {
-      if (!hasRoom()) return false;
-      bytes += size * (DOCUMENT.test(path) ? DOCUMENT_WEIGHT : 1);
-      return true;
-    });
+  const admit = (path: string, size: number): boolean => {
+    if (!hasRoom()) return false;
+    bytes += size * (DOCUMENT.test(path) ? DOCUMENT_WEIGHT : 1);
+    return true;
+  };
+  const refresh = (path: string): Promise<void> | undefined =>
+    hasRoom() ? store.withLock(path, () => store.refresh(path, (size) => admit(path, size))) : undefined;
   const limit = pLimit(PARALLEL_READS);
   const outcomes = await Promise.allSettled(
-    neglected(store, allowance.files).map((path) =>
-      limit(() => (hasRoom() ? store.withLock(path, () => refresh(path)) : undefined)),
-    ),
+    neglected(store, allowance.files).map((path) => limit(refresh, path)),
   );
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }

@@ -1,9 +1,10 @@
 import { characterStart } from "./blocks.ts";
-import { type BlockRef, type Catalog, eachRow } from "./catalog.ts";
+import type { BlockRef, Catalog } from "./catalog.ts";
 import { RESULT_BYTES } from "./limits.ts";
 import type { Matcher } from "./matcher.ts";
 import { COST, type Pacer } from "./pacer.ts";
 import type { Pattern } from "./pattern.ts";
+import type { SearchResult } from "./schemas.ts";
 
 /** Up to this many candidates are sorted. More are met sooner by walking all blocks in order. */
 const SORTED_CANDIDATES = 1000;
@@ -11,20 +12,7 @@ const EXCERPT_CHARACTERS = 400;
 const EXCERPT_LEAD_CHARACTERS = 100;
 const NAMED_PROBLEMS = 5;
 
-export interface SearchHit {
-  path: string;
-  line: number;
-  text: string;
-  /** "page 3" or "sheet Budget"; in or after a very long line, where to start reading. */
-  place?: string;
-}
-
-export interface SearchResult {
-  results: SearchHit[];
-  truncated: boolean;
-  /** Why the answer is incomplete, or which files could not be searched. */
-  note?: string;
-}
+type SearchHit = SearchResult["results"][number];
 
 export interface Search {
   catalog: Catalog;
@@ -57,13 +45,10 @@ function excerpt(line: string, matcher: Matcher, cutBefore: boolean, cutAfter: b
   return `${start > 0 || cutBefore ? "…" : ""}${line.slice(start, end)}${end < line.length || cutAfter ? "…" : ""}`;
 }
 
-async function describeGaps({
-  catalog,
-  inScope,
-  pacer,
-}: Search): Promise<{ behind: boolean; notes: string[] }> {
+async function describeGaps(search: Search): Promise<{ behind: boolean; notes: string[] }> {
+  const { catalog, inScope, pacer } = search;
   let behind = catalog.state.fill !== "complete";
-  for (const { path } of eachRow((after) => catalog.staleAfter(after))) {
+  for (const { path } of catalog.stale()) {
     behind ||= inScope(path);
     if (behind) break;
     await pacer.pace(COST.row);
@@ -72,7 +57,7 @@ async function describeGaps({
     ? ["The search is incomplete: some files are still being indexed. Try again soon."]
     : [];
   let problems = 0;
-  for (const { path, problem } of eachRow((after) => catalog.problemsAfter(after))) {
+  for (const { path, problem } of catalog.problems()) {
     await pacer.pace(COST.row);
     if (!inScope(path)) continue;
     if (++problems > NAMED_PROBLEMS) {
@@ -103,9 +88,7 @@ async function scan(search: Search, results: SearchHit[], roomBytes: number): Pr
     const previous = results.at(-1);
     if (cutBefore && previous?.path === path && previous.line === block.line) continue;
     const matcher = pattern.matcher(cutBefore, cutAfter);
-    let offset = -1;
-    for (const text of block.text.split("\n")) {
-      offset++;
+    for (const [offset, text] of block.text.split("\n").entries()) {
       if (pacer.due) await pacer.pause();
       if (!matcher.test(text)) continue;
       const hit: SearchHit = {

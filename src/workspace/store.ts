@@ -1,35 +1,25 @@
 import pLimit from "p-limit";
 import { md5, md5Of } from "../core/hash.ts";
 import { Refusal } from "../core/refusal.ts";
+import { bucketKey, type TeamContext } from "../runtime/context.ts";
 import { inHeavyTurn } from "../runtime/heavy-work.ts";
 import { blocksOf } from "./blocks.ts";
-import { Catalog, type FileEntry } from "./catalog.ts";
+import { Catalog } from "./catalog.ts";
 import { type HeavyGate, type Source, withFile } from "./formats/open.ts";
-import type { FileChange } from "./history/schemas.ts";
+import { keepVersion } from "./history/versions.ts";
 import { COST, Pacer } from "./pacer.ts";
 import { isFilePath } from "./paths.ts";
+import type { FileChange, FileEntry, SavedFile } from "./schemas.ts";
 
 const MAX_DEATHS = 3;
 const TOO_HEAVY = "This document is too heavy to open. Split it.";
 const REMOVED_BLOCKS_A_SLICE = 50;
-
-/** Where replaced and deleted files are kept. */
-export interface History {
-  keep(path: string, object: R2ObjectBody, change: FileChange): Promise<void>;
-  /** Refuses with "not_found" once the version has been pruned. */
-  open(path: string, md5: string): Promise<R2ObjectBody>;
-}
 
 export interface Change extends FileChange {
   /** Refuses with "conflict" unless the file has this MD5, or for null is absent. */
   expect?: string | null;
   /** Called at the last moment. It stops the change by throwing. */
   beforeWriting?(): void;
-}
-
-export interface SavedFile extends FileEntry {
-  /** Why its text cannot be read or searched. It is stored all the same. */
-  warning?: string;
 }
 
 function entryOf(path: string, object: R2Object): FileEntry {
@@ -44,22 +34,20 @@ function entryOf(path: string, object: R2Object): FileEntry {
 export class Store {
   readonly catalog: Catalog;
   readonly bucket: R2Bucket;
-  readonly history: History;
+  readonly team: TeamContext;
   /** An upload or a sandbox run that has the turn may be waiting for this document. */
   readonly heavy: HeavyGate = (work) =>
-    this.#documents(() => inHeavyTurn(this.#storage, work, { mayBeNested: true }));
+    this.#documents(() => inHeavyTurn(this.team.storage, work, { mayBeNested: true }));
   readonly #documents = pLimit(1);
-  readonly #storage: DurableObjectStorage;
   readonly #prefix: string;
   readonly #locks = new Map<string, Promise<unknown>>();
   readonly #pacer = new Pacer();
 
-  constructor(storage: DurableObjectStorage, bucket: R2Bucket, prefix: string, history: History) {
-    this.history = history;
-    this.catalog = new Catalog(storage);
-    this.bucket = bucket;
-    this.#storage = storage;
-    this.#prefix = prefix;
+  constructor(team: TeamContext) {
+    this.team = team;
+    this.catalog = new Catalog(team.storage);
+    this.bucket = team.env.FILES;
+    this.#prefix = bucketKey(team, "files/");
   }
 
   /** Makes the tables if need be. The index of an empty bucket is complete from the start. */
@@ -72,6 +60,10 @@ export class Store {
 
   keyOf(path: string): string {
     return this.#prefix + path;
+  }
+
+  get(path: string): Promise<R2ObjectBody | null> {
+    return this.bucket.get(this.keyOf(path));
   }
 
   /** One page of the bucket's files, and the path to go on after. */
@@ -110,11 +102,11 @@ export class Store {
   /** The one way in which a file is replaced or deleted begins here, so none is lost. `after` is its next MD5. */
   async #prepare(path: string, after: string | null, change: Change): Promise<R2Object | null> {
     const { expect, cause, by } = change;
-    const found = await this.bucket.get(this.keyOf(path));
+    const found = await this.get(path);
     const before = found && md5Of(found);
     const isExpected = expect === undefined || expect === before;
     if (found && isExpected && before !== after)
-      await this.history.keep(path.normalize("NFC"), found, { cause, by });
+      await keepVersion(this.team, path.normalize("NFC"), found, { cause, by });
     else await found?.body.cancel();
     // A repeat finds its own work done.
     if (!isExpected && before !== after) throw changedFile(path);
@@ -144,7 +136,7 @@ export class Store {
   /** Indexes a stale path from R2. `admit` may put off a file of a given size. */
   async refresh(path: string, admit: (size: number) => boolean = () => true): Promise<void> {
     if (this.catalog.deaths(path) === undefined) return;
-    const object = await this.bucket.get(this.keyOf(path));
+    const object = await this.get(path);
     if (object && !admit(object.size)) return object.body.cancel();
     await this.#index(path, object && { file: entryOf(path, object), body: object.body });
   }
@@ -195,7 +187,7 @@ export class Store {
     const deaths = this.catalog.deaths(path) ?? 0;
     if (deaths >= MAX_DEATHS) throw new Refusal("too_large", TOO_HEAVY);
     this.catalog.setDeaths(path, deaths + 1);
-    await this.#storage.sync();
+    await this.team.storage.sync();
     return work();
   }
 }

@@ -1,21 +1,9 @@
 import type { Audience } from "../core/audience.ts";
-import { bucketKey, perTeam, type TeamContext } from "../runtime/context.ts";
-import { keepVersion, listVersions, openFileVersion, openVersionByMd5 } from "./history/versions.ts";
+import { perTeam, type TeamContext } from "../runtime/context.ts";
+import { listVersions, openVersion } from "./history/versions.ts";
 import { Workspace } from "./workspace.ts";
 
-const wholeWorkspace = perTeam(
-  (team) =>
-    new Workspace({
-      storage: team.storage,
-      bucket: team.env.FILES,
-      prefix: bucketKey(team, ""),
-      roots: team.settings.OSKI_WORKSPACE_ROOTS,
-      history: {
-        keep: (path, object, change) => keepVersion(team, path, object, change),
-        open: (path, md5) => openVersionByMd5(team, path, md5),
-      },
-    }),
-);
+const wholeWorkspace = perTeam((team) => new Workspace(team));
 
 type Read = "read" | "list" | "search" | "current" | "get" | "manifest" | "paths";
 
@@ -24,7 +12,7 @@ export const workspaceOf: (team: TeamContext) => Omit<Workspace, Read> = wholeWo
 
 interface Files extends Pick<Workspace, Read> {
   versions(folder: string, page: Parameters<typeof listVersions>[2]): ReturnType<typeof listVersions>;
-  openVersion(id: number): ReturnType<typeof openFileVersion>;
+  openVersion(id: number): ReturnType<typeof openVersion>;
 }
 
 /** The one way to read the team's files. Every folder is open to every audience that may ask. */
@@ -39,6 +27,6 @@ export function filesFor(team: TeamContext, _audience: Audience): Files {
     manifest: (options) => workspace.manifest(options),
     paths: () => workspace.paths(),
     versions: (folder, page) => listVersions(team, folder, page),
-    openVersion: (id) => openFileVersion(team, id),
+    openVersion: (id) => openVersion(team, "", id),
   };
 }

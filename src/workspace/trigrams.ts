@@ -1,5 +1,4 @@
 import type { RE2JS } from "re2js";
-import { asTyped } from "./look-alikes.ts";
 
 const MAX_TRIGRAMS_A_LITERAL = 24;
 
@@ -13,6 +12,22 @@ interface Prefilter {
 const LITERAL = 1;
 const ALL_OF = 2;
 const ANY_OF = 3;
+
+/** What a word processor writes in place of a typed character, and a reader cannot tell from it. */
+export const LOOK_ALIKES: Record<string, string> = {
+  " ": "\u00a0\u2007\u202f",
+  "'": "\u2018\u2019\u201a",
+  '"': "\u201c\u201d\u201e",
+};
+
+const TYPED_FORMS = new Map(
+  Object.entries(LOOK_ALIKES).flatMap(([typed, forms]) => [...forms].map((form) => [form, typed] as const)),
+);
+const ANY_LOOK_ALIKE = new RegExp(`[${Object.values(LOOK_ALIKES).join("")}]`, "g");
+
+function asTyped(text: string): string {
+  return text.replace(ANY_LOOK_ALIKE, (form) => TYPED_FORMS.get(form) ?? form);
+}
 
 /**
  * The form that the index holds. Going down and then up joins every pair of letters that RE2 takes as

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import { md5Of } from "../core/hash.ts";
+import type { TeamContext } from "../runtime/context.ts";
 import { inHeavyTurn } from "../runtime/heavy-work.ts";
-import { eachRow, type FileEntry } from "./catalog.ts";
-import { Edits, type Write } from "./edits.ts";
+import { type FileVersion, readCurrent, undoWrite, type Write, writeFile, writtenFrom } from "./edits.ts";
 import { Bytes } from "./formats/bytes.ts";
 import { compileGlob } from "./glob.ts";
 import { RESULT_BYTES, requireCount } from "./limits.ts";
@@ -11,12 +11,12 @@ import { normalizePath, Roots } from "./paths.ts";
 import { Pattern } from "./pattern.ts";
 import { type LineRange, missingFile, type Reading, readObject } from "./read.ts";
 import { QUICK_REPAIR, reconcile, repair } from "./reconcile.ts";
-import { runSearch, type SearchResult } from "./search.ts";
-import { type Change, type History, type SavedFile, Store } from "./store.ts";
+import type { FileEntry, SavedFile, SearchResult } from "./schemas.ts";
+import { runSearch } from "./search.ts";
+import { type Change, Store } from "./store.ts";
 
-export type { FileEntry } from "./catalog.ts";
+export type { FileVersion } from "./edits.ts";
 export type { Reading } from "./read.ts";
-export type { SearchResult } from "./search.ts";
 
 // An upload is held in memory, so those past this size go one at a time. The others wait unread.
 const SMALL_UPLOAD_BYTES = 512 * 1024;
@@ -25,41 +25,21 @@ const MANIFEST_PAGE = 1000;
 const DEFAULT_LISTED = 200;
 const DEFAULT_RESULTS = 50;
 
-/** A version is the MD5 of the content, or null for no file. */
-export interface FileVersion {
-  path: string;
-  version: string | null;
-}
-
 export interface VersionedReading extends FileVersion {
   reading?: Reading;
 }
 
-export interface WorkspaceDeps {
-  storage: DurableObjectStorage;
-  bucket: R2Bucket;
-  /** The team's part of the bucket, such as "teams/home/". */
-  prefix: string;
-  /** As typed in OSKI_WORKSPACE_ROOTS. None means no access. */
-  roots: string[];
-  history: History;
-}
-
 /** A team's files. Keep one for the life of the object: its locks and queues are in memory. */
 export class Workspace {
-  readonly #storage: DurableObjectStorage;
   readonly #store: Store;
-  readonly #edits: Edits;
   readonly #roots: Roots;
   readonly #uploads = pLimit(PARALLEL_UPLOADS);
   readonly #largeUploads = pLimit(1);
   readonly #upkeep = pLimit(1);
 
-  constructor({ storage, bucket, prefix, roots, history }: WorkspaceDeps) {
-    this.#storage = storage;
-    this.#store = new Store(storage, bucket, `${prefix}files/`, history);
-    this.#edits = new Edits(this.#store, storage);
-    this.#roots = new Roots(roots);
+  constructor(team: TeamContext) {
+    this.#store = new Store(team);
+    this.#roots = new Roots(team.settings.OSKI_WORKSPACE_ROOTS);
   }
 
   // For the operator: any path, whatever the roots.
@@ -76,7 +56,7 @@ export class Workspace {
         const head = await bytes.head(SMALL_UPLOAD_BYTES);
         return head.length < SMALL_UPLOAD_BYTES
           ? save()
-          : this.#largeUploads(() => inHeavyTurn(this.#storage, save));
+          : this.#largeUploads(() => inHeavyTurn(this.#store.team.storage, save));
       });
     } finally {
       await bytes.close();
@@ -85,7 +65,7 @@ export class Workspace {
 
   async get(path: string): Promise<R2ObjectBody> {
     const stored = await this.#locate(normalizePath(path));
-    const object = await this.#store.bucket.get(this.#store.keyOf(stored));
+    const object = await this.#store.get(stored);
     if (!object) throw missingFile(stored);
     return object;
   }
@@ -117,7 +97,7 @@ export class Workspace {
     const normal = this.#roots.admit(path);
     const stored = await this.#locate(normal);
     this.#store.requireReadable(stored);
-    const object = await this.#store.bucket.get(this.#store.keyOf(stored));
+    const object = await this.#store.get(stored);
     if (!object) onRead?.({ path: normal, version: null });
     const reading = await readObject(object, stored, range, this.#store.heavy);
     onRead?.({ path: normal, version: object && md5Of(object), reading });
@@ -161,22 +141,22 @@ export class Workspace {
   /** The file as it is now, to show beside a proposed write. The version is null if there is none. */
   async current(path: string): Promise<FileVersion & { text: string }> {
     const normal = this.#roots.admit(path);
-    return { path: normal, ...(await this.#edits.current(await this.#locate(normal))) };
+    return { path: normal, ...(await readCurrent(this.#store, await this.#locate(normal))) };
   }
 
   /** Refuses with "conflict" unless the file is at the expected version. Safe to repeat. */
   async write(change: Write): Promise<{ version: string }> {
-    return this.#edits.write({ ...change, path: await this.#locate(this.#roots.admit(change.path)) });
+    return writeFile(this.#store, { ...change, path: await this.#locate(this.#roots.admit(change.path)) });
   }
 
   /** The version that a change made, if it wrote one of these texts. */
   writtenFrom(changeId: string, texts: string[]): FileVersion | undefined {
-    return this.#edits.writtenFrom(changeId, texts);
+    return writtenFrom(this.#store, changeId, texts);
   }
 
   /** Restores or removes. Refuses with "conflict" if the file changed after the write. Safe to repeat. */
   async undo(change: { changeId: string; path: string }): Promise<void> {
-    return this.#edits.undo(change.changeId, await this.#locate(this.#roots.admit(change.path)));
+    return undoWrite(this.#store, change.changeId, await this.#locate(this.#roots.admit(change.path)));
   }
 
   // Upkeep.
@@ -206,9 +186,7 @@ export class Workspace {
 
   async *#allFiles(): AsyncGenerator<FileEntry> {
     const { catalog } = this.#store;
-    if (catalog.state.fill === "complete" && catalog.staleAfter("").length === 0) {
-      return yield* eachRow((after) => catalog.filesAfter(after));
-    }
+    if (catalog.state.fill === "complete" && catalog.stale().next().done) return yield* catalog.files();
     for (let after: string | null = ""; after !== null; ) {
       const { files, next } = await this.#store.listAfter(after, MANIFEST_PAGE);
       yield* files;

@@ -6,8 +6,8 @@ import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { audit } from "../../runtime/audit.ts";
 import { bucketKey, perTeam, type TeamContext } from "../../runtime/context.ts";
-import type { FileChange } from "../../workspace/history/schemas.ts";
 import { keepVersion } from "../../workspace/history/versions.ts";
+import type { FileChange } from "../../workspace/schemas.ts";
 import { listRules, renderRule } from "./store.ts";
 
 /** For installed teams. A deployment edits its instructions.md, and may put there what is private to home. */

@@ -7,8 +7,8 @@ import type { TeamContext } from "../../runtime/context.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
 import { getRemoved } from "../../runtime/removed.ts";
 import { viewVersion } from "../../workspace/history/operations.ts";
-import { historyPageInput, keptVersion, versionInput } from "../../workspace/history/schemas.ts";
-import { listVersions, openManualVersion } from "../../workspace/history/versions.ts";
+import { listVersions, openVersion } from "../../workspace/history/versions.ts";
+import { historyPageInput, keptVersion, versionInput } from "../../workspace/schemas.ts";
 import { readBaseManual, writeBaseManual } from "./manual.ts";
 import { addRule, forgetRule, listRules, restoreRule } from "./store.ts";
 import type { LearnedRule } from "./tables.ts";
@@ -124,7 +124,7 @@ export const memoryOperations = {
     input: versionInput,
     output: manualSize,
     async run(team, actor, { id }) {
-      const object = await openManualVersion(team, id);
+      const { object } = await openVersion(team, null, id);
       await writeBaseManual(team, actorId(actor), await object.text(), "restore");
       return { bytes: object.size };
     },

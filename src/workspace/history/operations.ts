@@ -4,9 +4,8 @@ import { audienceOf } from "../../core/audience.ts";
 import { audit } from "../../runtime/audit.ts";
 import { endpoint } from "../../runtime/operation.ts";
 import { normalizeFolder } from "../paths.ts";
-import { uploadView } from "../schemas.ts";
+import { historyPageInput, keptVersion, uploadView, versionInput } from "../schemas.ts";
 import { filesFor, workspaceOf } from "../team-workspace.ts";
-import { historyPageInput, keptVersion, versionInput } from "./schemas.ts";
 import type { KeptVersion } from "./tables.ts";
 
 export function viewVersion(version: KeptVersion): z.output<typeof keptVersion> {

@@ -1,31 +1,25 @@
-import { and, asc, eq, gt, type SQL, sql } from "drizzle-orm";
-import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { and, eq, gt } from "drizzle-orm";
+import { z } from "zod";
+import { actorId, isAdmin } from "../../core/actor.ts";
 import { flushAudit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
-import { type SyncRecord, syncRecords } from "./tables.ts";
+import { endpoint } from "../../runtime/operation.ts";
+import { normalizeFolder, normalizePath } from "../paths.ts";
+import { isWithin, syncRecords } from "./tables.ts";
 
 const PAGE_ROWS = 2000;
 
-/** The path is this file or lies in this folder. A LIKE pattern could be 50 bytes at most, and "0" follows "/". */
-export function isWithin(path: SQLiteColumn, folder: string): SQL {
-  if (folder === "") return sql`${path} IS NOT NULL`;
-  return sql`(${path} = ${folder} OR (${path} > ${`${folder}/`} AND ${path} < ${`${folder}0`}))`;
-}
+/** As many records as fit a request, however long their paths. */
+const SYNC_RECORDS_A_REQUEST = 500;
 
-export function listSyncRecords(
-  { db }: TeamContext,
-  folder: string,
-  after: string,
-): { records: SyncRecord[]; next: string | null } {
-  const records = db
-    .select()
-    .from(syncRecords)
-    .where(and(isWithin(syncRecords.path, folder), gt(syncRecords.path, after)))
-    .orderBy(asc(syncRecords.path))
-    .limit(PAGE_ROWS)
-    .all();
-  return { records, next: records[PAGE_ROWS - 1]?.path ?? null };
-}
+export const md5 = z.string().min(1).max(64);
+export const source = z.string().min(1).max(1000);
+
+const syncRecord = z.object({
+  path: z.string(),
+  source: source.describe("The folder that the file is synced from"),
+  md5: md5.describe("What that folder held at its last sync, or `none` if that left no file"),
+});
 
 /** A file has one source, so this takes it from any other. A null MD5 forgets the file. */
 export function saveSyncRecords(
@@ -35,7 +29,8 @@ export function saveSyncRecords(
 ): void {
   const { db } = team;
   transaction(team, () => {
-    for (const { path, md5 } of files) {
+    for (const { path: typed, md5 } of files) {
+      const path = normalizePath(typed);
       if (md5 === null) db.delete(syncRecords).where(eq(syncRecords.path, path)).run();
       else
         db.insert(syncRecords)
@@ -46,23 +41,67 @@ export function saveSyncRecords(
   });
 }
 
-/**
- * What an actor last uploaded to each path on version 0.1, which kept no sync records. Its audit rows are
- * those with no cause. This reads the team's whole log, so it is only for paths that would be in conflict.
- */
-export async function uploadsBeforeRecords(
-  team: TeamContext,
-  actor: string,
-  paths: string[],
-): Promise<{ path: string; md5: string }[]> {
-  await flushAudit(team);
-  const { results } = await team.env.DB.prepare(
-    `SELECT data ->> 'path' AS path, data ->> 'md5' AS md5, max(seq) FROM audit_log
-     WHERE team = ? AND actor = ? AND CASE WHEN type = 'file.put' AND json_valid(data)
-       THEN data ->> 'cause' IS NULL AND data ->> 'path' IN (SELECT value FROM json_each(?)) END
-     GROUP BY 1`,
-  )
-    .bind(team.id, actor, JSON.stringify(paths))
-    .all<{ path: string; md5: string }>();
-  return results.map(({ path, md5 }) => ({ path, md5 }));
-}
+export const syncRecordOperations = {
+  listSyncRecords: endpoint("GET /sync-records", "What each synced file held at its last sync", {
+    access: "files",
+    input: z.strictObject({
+      folder: z.string().default(""),
+      after: z.string().default("").describe("The `next` of the previous page"),
+    }),
+    output: z.object({ records: z.array(syncRecord), next: z.string().nullable() }),
+    run({ db }, _actor, { folder, after }) {
+      const where = and(isWithin(syncRecords.path, normalizeFolder(folder)), gt(syncRecords.path, after));
+      const records = db
+        .select()
+        .from(syncRecords)
+        .where(where)
+        .orderBy(syncRecords.path)
+        .limit(PAGE_ROWS)
+        .all();
+      return { records, next: records[PAGE_ROWS - 1]?.path ?? null };
+    },
+  }),
+
+  saveSyncRecords: endpoint("POST /sync-records", "Record files as synced, without changing them", {
+    access: "files",
+    input: z.strictObject({
+      source,
+      files: z
+        .array(z.strictObject({ path: z.string(), md5: md5.nullable().describe("Null forgets the file") }))
+        .max(SYNC_RECORDS_A_REQUEST),
+    }),
+    output: z.object({ saved: z.number() }),
+    run(team, _actor, { source, files }) {
+      saveSyncRecords(team, source, files);
+      return { saved: files.length };
+    },
+  }),
+
+  /**
+   * What a key last uploaded to each path on version 0.1, which kept no sync records. Its audit rows are
+   * those with no cause. This reads the team's whole log, so it is only for paths that would be in conflict.
+   */
+  earlierUploads: endpoint(
+    "POST /sync-records/earlier",
+    "What this key uploaded before syncs were recorded",
+    {
+      access: "files",
+      input: z.strictObject({ paths: z.array(z.string()).max(SYNC_RECORDS_A_REQUEST) }),
+      output: z.object({ files: z.array(syncRecord.omit({ source: true })) }),
+      async run(team, actor, { paths }) {
+        // A `files` key stands for one workflow. An admin's uploads may have come from anyone, and say nothing of a folder.
+        if (isAdmin(actor)) return { files: [] };
+        await flushAudit(team);
+        const { results } = await team.env.DB.prepare(
+          `SELECT data ->> 'path' AS path, data ->> 'md5' AS md5, max(seq) FROM audit_log
+         WHERE team = ? AND actor = ? AND CASE WHEN type = 'file.put' AND json_valid(data)
+           THEN data ->> 'cause' IS NULL AND data ->> 'path' IN (SELECT value FROM json_each(?)) END
+         GROUP BY 1`,
+        )
+          .bind(team.id, actorId(actor), JSON.stringify(paths))
+          .all<{ path: string; md5: string }>();
+        return { files: results.map(({ path, md5 }) => ({ path, md5 })) };
+      },
+    },
+  ),
+};

@@ -1,5 +1,6 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import { CHANGE_CAUSES } from "./schemas.ts";
+import { type SQL, sql } from "drizzle-orm";
+import { index, integer, type SQLiteColumn, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { CHANGE_CAUSES } from "../schemas.ts";
 
 /** Copies of what was replaced or deleted. */
 export const fileVersions = sqliteTable(
@@ -30,4 +31,9 @@ export const syncRecords = sqliteTable("sync_records", {
 });
 
 export type KeptVersion = typeof fileVersions.$inferSelect;
-export type SyncRecord = typeof syncRecords.$inferSelect;
+
+/** The path is this file or lies in this folder. A LIKE pattern could be 50 bytes at most, and "0" follows "/". */
+export function isWithin(path: SQLiteColumn, folder: string): SQL {
+  if (folder === "") return sql`${path} IS NOT NULL`;
+  return sql`(${path} = ${folder} OR (${path} > ${`${folder}/`} AND ${path} < ${`${folder}0`}))`;
+}

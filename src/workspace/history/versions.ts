@@ -4,9 +4,8 @@ import { md5Of } from "../../core/hash.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { bucketKey, perTeam, type TeamContext } from "../../runtime/context.ts";
-import type { FileChange } from "./schemas.ts";
-import { isWithin } from "./sync-records.ts";
-import { fileVersions, type KeptVersion } from "./tables.ts";
+import type { FileChange } from "../schemas.ts";
+import { fileVersions, isWithin, type KeptVersion } from "./tables.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 const PAGE_ROWS = 1000;
@@ -21,6 +20,10 @@ const inTurn = perTeam(() => pLimit(1));
 
 function isAt(path: string | null): SQL {
   return path === null ? isNull(fileVersions.path) : eq(fileVersions.path, path);
+}
+
+function isIn(folder: string | null): SQL {
+  return folder === null ? isAt(null) : isWithin(fileVersions.path, folder);
 }
 
 function newestFirst({ db }: TeamContext, where: SQL | undefined, limit: number): KeptVersion[] {
@@ -66,14 +69,8 @@ function adoptUnlisted(team: TeamContext): Promise<void> {
     do {
       const page = await team.env.FILES.list({ prefix, cursor });
       for (const object of page.objects) {
-        known ??= new Set(
-          team.db
-            .select({ key: fileVersions.objectKey })
-            .from(fileVersions)
-            .where(like(fileVersions.objectKey, `${UNLISTED}%`))
-            .all()
-            .map(({ key }) => key),
-        );
+        const isUnlisted = like(fileVersions.objectKey, `${UNLISTED}%`);
+        known ??= new Set(newestFirst(team, isUnlisted, -1).map(({ objectKey }) => objectKey));
         const by = object.key.slice(prefix.length);
         const edit = !known.has(UNLISTED + by) && team.storage.kv.get<{ path: string }>(`file-edit:${by}`);
         if (!edit) continue;
@@ -100,35 +97,23 @@ export async function listVersions(
   const isLast = sql`NOT EXISTS (SELECT 1 FROM file_versions AS later WHERE later.path = file_versions.path
     AND later.is_stored AND (later.kept_at, later.id) > (file_versions.kept_at, file_versions.id))`;
   const isOlder = sql`(kept_at, id) < (SELECT kept_at, id FROM file_versions WHERE id = ${after})`;
-  const where = and(
-    within === null ? isAt(null) : isWithin(fileVersions.path, within),
-    lastOnly ? isLast : undefined,
-    after === undefined ? undefined : isOlder,
-  );
+  const where = and(isIn(within), lastOnly ? isLast : undefined, after === undefined ? undefined : isOlder);
   const versions = newestFirst(team, where, PAGE_ROWS);
   return { versions, next: versions[PAGE_ROWS - 1]?.id ?? null };
 }
 
-async function open(
-  team: TeamContext,
-  where: SQL | undefined,
-): Promise<KeptVersion & { object: R2ObjectBody }> {
+type Opened = { path: string; object: R2ObjectBody };
+
+async function open(team: TeamContext, where: SQL | undefined): Promise<Opened> {
   const [version] = newestFirst(team, where, 1);
   const object = version && (await team.env.FILES.get(bucketKey(team, version.objectKey)));
   if (!object) throw new Refusal("not_found", "That version is not in the history, which goes back 30 days.");
-  return { ...version, object };
+  return { path: version.path ?? "", object };
 }
 
-export async function openFileVersion(
-  team: TeamContext,
-  versionId: number,
-): Promise<{ path: string; object: R2ObjectBody }> {
-  const { path, object } = await open(team, and(eq(id, versionId), isWithin(fileVersions.path, "")));
-  return { path: path ?? "", object };
-}
-
-export async function openManualVersion(team: TeamContext, versionId: number): Promise<R2ObjectBody> {
-  return (await open(team, and(eq(id, versionId), isAt(null)))).object;
+/** Of a file within a folder, or of the base manual for null. */
+export function openVersion(team: TeamContext, within: string | null, versionId: number): Promise<Opened> {
+  return open(team, and(eq(id, versionId), isIn(within)));
 }
 
 export async function openVersionByMd5(team: TeamContext, path: string, md5: string): Promise<R2ObjectBody> {
@@ -137,21 +122,23 @@ export async function openVersionByMd5(team: TeamContext, path: string, md5: str
   return (await open(team, where)).object;
 }
 
-/** Yields how many went in each slice. A copy goes before its row, so that a crash leaves the row to try again. */
+/** Yields how many went in each slice. */
 export async function* pruneVersions(team: TeamContext): AsyncGenerator<number> {
   await adoptUnlisted(team);
-  const removeSlice = async (): Promise<number> => {
-    const expired = lte(fileVersions.expiresAt, Date.now());
-    const rows = team.db.select().from(fileVersions).where(expired).limit(PAGE_ROWS).all();
-    if (rows.length === 0) return 0;
-    await team.env.FILES.delete(rows.map(({ objectKey }) => bucketKey(team, objectKey)));
-    const ids = JSON.stringify(rows.map((row) => row.id));
-    team.db
-      .delete(fileVersions)
-      .where(inArray(id, sql`(SELECT value FROM json_each(${ids}))`))
-      .run();
-    return rows.length;
-  };
-  for (let count = await inTurn(team)(removeSlice); count > 0; count = await inTurn(team)(removeSlice))
+  for (;;) {
+    const count = await inTurn(team)(removeExpiredSlice, team);
+    if (count === 0) return;
     yield count;
+  }
+}
+
+/** A copy goes before its row, so that a crash leaves the row to try again. */
+async function removeExpiredSlice(team: TeamContext): Promise<number> {
+  const expired = lte(fileVersions.expiresAt, Date.now());
+  const rows = team.db.select().from(fileVersions).where(expired).limit(PAGE_ROWS).all();
+  if (rows.length === 0) return 0;
+  await team.env.FILES.delete(rows.map(({ objectKey }) => bucketKey(team, objectKey)));
+  const ids = sql`(SELECT value FROM json_each(${JSON.stringify(rows.map((row) => row.id))}))`;
+  team.db.delete(fileVersions).where(inArray(id, ids)).run();
+  return rows.length;
 }

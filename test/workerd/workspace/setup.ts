@@ -2,7 +2,6 @@ import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect } from "vitest";
 import { migrateTeamDatabase, openTeamDatabase } from "../../../src/runtime/migrate.ts";
-import { keepVersion, openVersionByMd5 } from "../../../src/workspace/history/versions.ts";
 import { Workspace } from "../../../src/workspace/workspace.ts";
 
 export const UPLOAD = { cause: "upload", by: "UADMIN" };
@@ -16,18 +15,19 @@ export function inWorkspace(files, test) {
   return runInDurableObject(env.STORAGE.getByName(prefix), async (_, { storage }) => {
     const db = openTeamDatabase(storage);
     await migrateTeamDatabase(db);
-    const team = { id, env, storage, db };
-    const history = {
-      keep: (...all) => keepVersion(team, ...all),
-      open: (...all) => openVersionByMd5(team, ...all),
-    };
-    const deps = { storage, bucket: env.FILES, prefix, roots: ["/"], history };
-    const reopen = (changes = {}) => new Workspace({ ...deps, ...changes });
+    const reopen = ({ bucket = env.FILES, roots = ["/"] } = {}) =>
+      new Workspace({ id, storage, db, env: { FILES: bucket }, settings: { OSKI_WORKSPACE_ROOTS: roots } });
     const workspace = reopen();
     for (const [path, body] of Object.entries(files)) {
       await workspace.put(path, typeof body === "string" ? utf8(body) : body, UPLOAD);
     }
-    await test(workspace, { ...deps, reopen, key: (path) => `${prefix}files/${path}` });
+    await test(workspace, {
+      storage,
+      bucket: env.FILES,
+      prefix,
+      reopen,
+      key: (path) => `${prefix}files/${path}`,
+    });
   });
 }
 
