@@ -1,7 +1,7 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 
 import type { FC } from "hono/jsx";
-import { type Field, toFields } from "../core/fields.ts";
+import type { Field } from "../core/fields.ts";
 import { sha256 } from "../core/hash.ts";
 import { Form, Press, Submit } from "./form.tsx";
 import type { PageData } from "./page.ts";
@@ -45,19 +45,15 @@ const EditField: FC<Field & { typed?: string; shownMark?: string }> = ({ name, t
 };
 
 /** It stands in place of Approve, so that no one approves the old text with new text on their screen. */
-export const EditForm: FC<Props> = ({ approval: { action }, typed }) => (
+export const EditForm: FC<Props & { fields: Field[] }> = ({ approval: { action }, fields, typed }) => (
   <Card title="Edit">
     <Form
       intent="edit"
       version={action.version}
-      values={{
-        marks: toFields(action.input)
-          .map(({ text }) => markOf(text))
-          .join(),
-      }}
+      values={{ marks: fields.map(({ text }) => markOf(text)).join() }}
       class="stack"
     >
-      {toFields(action.input).map((field, index) => (
+      {fields.map((field, index) => (
         <EditField
           {...field}
           typed={typed?.getAll("text")[index]}
@@ -74,7 +70,7 @@ export const EditForm: FC<Props> = ({ approval: { action }, typed }) => (
   </Card>
 );
 
-const Decide: FC<Props> = ({ approval: { action, quorum }, typed }) => (
+const Decide: FC<Approval> = ({ action, quorum }) => (
   <Card
     title="Your decision"
     aside={
@@ -100,7 +96,7 @@ const Decide: FC<Props> = ({ approval: { action, quorum }, typed }) => (
     </Form>
     <hr />
     <Form intent="reject" version={action.version} class="stack">
-      <TextArea label="Reason for rejecting (optional)" name="reason" value={typed?.get("reason")} rows={2} />
+      <TextArea label="Reason for rejecting (optional)" name="reason" rows={2} />
       <Submit label="Reject" class="danger" />
     </Form>
   </Card>
@@ -109,7 +105,7 @@ const Decide: FC<Props> = ({ approval: { action, quorum }, typed }) => (
 /** What this person can do with the action as it stands. */
 export const Choices: FC<Props> = ({ approval, typed }) => {
   const { may, action } = approval;
-  if (may.decide) return <Decide approval={approval} typed={typed} />;
+  if (may.decide) return <Decide {...approval} />;
   const reason = typed?.get("reason");
   if (reason)
     return (

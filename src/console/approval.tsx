@@ -3,12 +3,12 @@ import type { FC } from "hono/jsx";
 import { toFields } from "../core/fields.ts";
 import { VERDICT_REASONS } from "../gate/verdict.ts";
 import { ask } from "../http/context.ts";
-import { ActionBadge } from "./action-list.tsx";
 import { type Approval, Choices, EditForm } from "./approval-forms.tsx";
 import { Gauge } from "./charts.tsx";
+import { ActionBadge } from "./inbox.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, numberOf, type PageContext, textOf } from "./page.ts";
-import { Byline, Card, Facts, Time } from "./parts.tsx";
+import { Card, Facts, Time } from "./parts.tsx";
 import { Diff, Fields, reveal } from "./text.tsx";
 
 const Ending: FC<Approval> = ({ action: { reason, result, recovery } }) => {
@@ -37,7 +37,7 @@ const Context: FC<Approval> = ({ action, showsContext }) => (
   </Card>
 );
 
-const Background: FC<Approval> = ({ action, names, trust, threshold, isOwnTool, showsTask, viewer }) => (
+const Background: FC<Approval> = ({ action, names, trust, threshold, isOwnTool, showsTask }) => (
   <div class="stack">
     <Card title="The gate">
       <p>{VERDICT_REASONS[action.rule]}.</p>
@@ -58,7 +58,7 @@ const Background: FC<Approval> = ({ action, names, trust, threshold, isOwnTool, 
           "Cancelled by": action.state === "cancelled" && names.decider,
           "Undone by": names.undoer,
           "Marked wrong by": names.objector,
-          Expires: action.state === "pending" && <Time at={action.expiresAt} viewer={viewer} />,
+          Expires: action.state === "pending" && <Time at={action.expiresAt} />,
           Task: showsTask && <a href={`/tasks/${action.taskId}`}>{action.taskId}</a>,
           Action: action.actionId,
         }}
@@ -90,21 +90,16 @@ const shownIn = (c: PageContext, form: URLSearchParams): { actionId: string; ver
 });
 
 export const approvalPage = definePage("/approvals/:id", {
-  async show(c, feedback) {
+  async show(c, { typed }) {
     const approval = await askForPage(c, "approvalPage", idOf(c));
-    const { action, row, notes, diff, viewer, may } = approval;
-    const { typed } = feedback;
+    const { action, row, notes, diff, may } = approval;
+    const fields = toFields(action.input);
     const isEditing = typed?.get("intent") === "edit" || (may.decide && c.req.query("edit") !== undefined);
     const isUnderway = approval.isOwnTool && (action.state === "released" || action.state === "running");
     if (isUnderway && !typed) c.header("refresh", "2");
-    const lead = (
-      <div class="row">
-        <ActionBadge row={row} />
-        <Byline parts={[`Asked by ${row.requester}`, <Time at={row.createdAt} viewer={viewer} />]} />
-      </div>
-    );
+    const byline = [`Asked by ${row.requester}`, <Time at={row.createdAt} />];
     return (
-      <Layout viewer={viewer} section="/approvals" title={row.summary} lead={lead} feedback={feedback}>
+      <Layout title={row.summary} badge={<ActionBadge row={row} />} byline={byline}>
         <div class="split">
           <div class="stack">
             {notes.length > 0 && (
@@ -114,7 +109,7 @@ export const approvalPage = definePage("/approvals/:id", {
                 ))}
               </ul>
             )}
-            {isEditing && <EditForm approval={approval} typed={typed} />}
+            {isEditing && <EditForm approval={approval} fields={fields} typed={typed} />}
             <Ending {...approval} />
             {diff && (
               <Card title="What changes">
@@ -122,7 +117,7 @@ export const approvalPage = definePage("/approvals/:id", {
               </Card>
             )}
             <Card title={isEditing ? "The input as it stands" : "The exact input"}>
-              <Fields fields={toFields(action.input)} />
+              <Fields fields={fields} />
             </Card>
             <Context {...approval} />
           </div>
@@ -136,7 +131,7 @@ export const approvalPage = definePage("/approvals/:id", {
     async approve(c, form) {
       const shown = shownIn(c, form);
       await ask(c, "approveShown", { ...shown, isConfirmed: form.has("confirmed") });
-      return { done: shown.version > 1 ? `You approved version ${shown.version}.` : "You approved it." };
+      return shown.version > 1 ? `You approved version ${shown.version}.` : "You approved it.";
     },
     async reject(c, form) {
       await ask(c, "decideAction", {
@@ -144,7 +139,7 @@ export const approvalPage = definePage("/approvals/:id", {
         decision: "reject",
         reason: textOf(form, "reason"),
       });
-      return { done: "You rejected it. It will not run." };
+      return "You rejected it. It will not run.";
     },
     async edit(c, form) {
       const { isChanged } = await ask(c, "editShown", { ...shownIn(c, form), texts: form.getAll("text") });
@@ -155,19 +150,19 @@ export const approvalPage = definePage("/approvals/:id", {
     },
     async undo(c) {
       await ask(c, "undoAction", idOf(c));
-      return { done: "You undid it." };
+      return "You undid it.";
     },
     async wrong(c) {
       await ask(c, "markWrong", idOf(c));
-      return { done: "You marked it wrong, which put its category on probation." };
+      return "You marked it wrong, which put its category on probation.";
     },
     async happened(c) {
       await ask(c, "recordOutcome", { ...idOf(c), success: true });
-      return { done: "You recorded it as done." };
+      return "You recorded it as done.";
     },
     async "did-not-happen"(c) {
       await ask(c, "recordOutcome", { ...idOf(c), success: false });
-      return { done: "You recorded it as failed." };
+      return "You recorded it as failed.";
     },
   },
 });

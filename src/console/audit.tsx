@@ -9,11 +9,9 @@ import type { OutputOf } from "../team/protocol.ts";
 import { Press } from "./form.tsx";
 import { requireSession } from "./guards.ts";
 import { Layout } from "./layout.tsx";
-import { askForPage, cursorOf, definePage, linkTo, type PageContext, type PageData } from "./page.ts";
-import { Byline, Card, Empty, Input, List, More, Time } from "./parts.tsx";
+import { askForPage, cursorOf, definePage, linkTo, type PageContext } from "./page.ts";
+import { Byline, Card, Input, List, More, Time } from "./parts.tsx";
 import { Exact } from "./text.tsx";
-
-type Audit = PageData<"auditPage">;
 
 const EXPORT_PATH = "/audit/export";
 
@@ -22,7 +20,7 @@ function filterOf(c: PageContext): Record<"type" | "actor" | "id" | "until", str
   return { type, actor, id, until: until || undefined };
 }
 
-const Entry: FC<{ entry: Audit["entries"][number]; viewer: Audit["viewer"] }> = ({ entry, viewer }) => {
+const Entry: FC<OutputOf<"auditPage">["entries"][number]> = (entry) => {
   const { seq, type, at, actor, actorName, taskId, actionId, data, isWithheld, tampered } = entry;
   const ids = [taskId, actionId].map((id) => id && <a href={linkTo("/audit", { id })}>{id}</a>);
   return (
@@ -50,7 +48,7 @@ const Entry: FC<{ entry: Audit["entries"][number]; viewer: Audit["viewer"] }> = 
         <Byline
           parts={[
             `Row ${seq}`,
-            <Time at={at} viewer={viewer} />,
+            <Time at={at} />,
             <a href={linkTo("/audit", { actor })}>{actorName}</a>,
             ...ids,
           ]}
@@ -61,13 +59,13 @@ const Entry: FC<{ entry: Audit["entries"][number]; viewer: Audit["viewer"] }> = 
 };
 
 export const auditPage = definePage("/audit", {
-  async show(c, feedback) {
+  async show(c) {
     const filter = filterOf(c);
-    const { viewer, entries, next } = await askForPage(c, "auditPage", { ...filter, from: cursorOf(c) });
+    const { entries, next } = await askForPage(c, "auditPage", { ...filter, from: cursorOf(c) });
     const lead =
       "Every verdict, decision, edit and grant, newest first. Long entries are whole in the export.";
     return (
-      <Layout viewer={viewer} section="/audit" feedback={feedback} lead={lead}>
+      <Layout lead={lead}>
         <form class="card filters" action="/audit">
           <Input label="Type starts with" name="type" value={filter.type} placeholder="action." />
           <Input label="Actor" name="actor" value={filter.actor} placeholder="U0123 or key:name" />
@@ -82,12 +80,10 @@ export const auditPage = definePage("/audit", {
           <Press intent="verify" label="Check the hash chain" class="small" />
         </div>
         <Card>
-          <List items={entries.map((entry) => <Entry entry={entry} viewer={viewer} />)}>
-            <Empty title="No entries">
-              {next === null
-                ? "Nothing that has been recorded matches."
-                : "None in this stretch of the log. Older ones may match."}
-            </Empty>
+          <List items={entries.map((entry) => <Entry {...entry} />)} empty="No entries">
+            {next === null
+              ? "Nothing that has been recorded matches."
+              : "None in this stretch of the log. Older ones may match."}
           </List>
         </Card>
         <More href={next !== null && linkTo("/audit", { ...filter, from: next })} label="Older entries" />
@@ -97,15 +93,10 @@ export const auditPage = definePage("/audit", {
   forms: {
     async verify(c) {
       // A check changes nothing, so a repeat looks again.
-      const { caller } = c.var;
-      const { problem } = await ask(
-        c,
-        "verifyAudit",
-        {},
-        { ...caller, visit: { ...caller.visit, formKey: undefined } },
-      );
+      const caller = { ...c.var.caller, visit: { ...c.var.caller.visit, formKey: undefined } };
+      const { problem } = await ask(c, "verifyAudit", {}, caller);
       if (problem) throw new Refusal("conflict", `The log is not whole. ${problem}`);
-      return { done: "The log is whole: no row was changed or removed." };
+      return "The log is whole: no row was changed or removed.";
     },
   },
 });

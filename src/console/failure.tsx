@@ -1,8 +1,22 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import { Refusal } from "../core/refusal.ts";
+
+import { writeLog } from "../core/log.ts";
+import { inPlainWords, labelOf } from "../core/plain-words.ts";
+import { messageOf, Refusal } from "../core/refusal.ts";
+import { secretsIn } from "../core/settings.ts";
+import { FORM_FIELDS, Hidden, Submit } from "./form.tsx";
 import { setPageHeaders, signInPathFor } from "./guards.ts";
-import { BarePage, SignOut } from "./layout.tsx";
-import { type PageContext, render, toRefusal } from "./page.ts";
+import { BarePage, render, SignOut } from "./layout.tsx";
+import type { PageContext } from "./page.ts";
+import { Input, TextArea } from "./parts.tsx";
+import { isMultipart } from "./read-form.ts";
+
+/** Any error, as a person may read it. */
+export function toRefusal(c: PageContext, error: unknown): Refusal {
+  if (error instanceof Refusal) return new Refusal(error.code, inPlainWords(error));
+  writeLog("page.failed", { path: c.req.path, error: messageOf(error) }, secretsIn(c.env));
+  return new Refusal("unavailable", "Oski did not answer. Try again.");
+}
 
 export function showFailure(error: Error, c: PageContext): Response | Promise<Response> {
   const refusal = toRefusal(c, error);
@@ -26,4 +40,43 @@ export function showFailure(error: Error, c: PageContext): Response | Promise<Re
 export function showMissingPage(c: PageContext): Response | Promise<Response> {
   setPageHeaders(c);
   return showFailure(new Refusal("not_found", "There is no page at this address."), c);
+}
+
+/**
+ * Keeps a form whose own page cannot be shown. It goes again with the team, person, version and key
+ * that it had, so it can neither land in another workspace nor take effect twice.
+ */
+export function keepForm(
+  c: PageContext,
+  fields: URLSearchParams,
+  refusal: Refusal,
+): Response | Promise<Response> {
+  const hidden = [...FORM_FIELDS, ...(fields.get("fixed")?.split(",") ?? [])];
+  const typed = [...fields].filter(([name]) => !hidden.includes(name));
+  return render(
+    c,
+    <BarePage title="That did not go through" problem={refusal.message}>
+      <form class="card" method="post" enctype={isMultipart(c) ? "multipart/form-data" : undefined}>
+        {refusal.code === "unauthorized" ? (
+          <p>
+            <a href={signInPathFor(c)} target="_blank" rel="noopener">
+              Sign in again
+            </a>{" "}
+            in another tab, then come back to this one and press <b>Send again</b>.
+          </p>
+        ) : (
+          <p>The form is kept here, so that you can send it again.</p>
+        )}
+        <Hidden fields={[...fields].filter(([name]) => hidden.includes(name))} />
+        {typed.map(([name, value]) => (
+          <TextArea label={labelOf(name)} name={name} value={value} rows={value.length > 40 ? 6 : 1} />
+        ))}
+        {isMultipart(c) && <Input label="Choose the file again" name="file" type="file" required />}
+        <Submit label="Send again">
+          <a href="/">Go to the console</a>
+        </Submit>
+      </form>
+    </BarePage>,
+    refusal,
+  );
 }

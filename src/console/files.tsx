@@ -7,7 +7,7 @@ import type { OutputOf } from "../team/protocol.ts";
 import { Form, Submit } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, linkTo, textOf } from "./page.ts";
-import { Card, Empty, Input, Item, List, More, Time } from "./parts.tsx";
+import { Card, Input, Item, List, More, Time } from "./parts.tsx";
 
 export const UPLOAD_PATH = "/files";
 
@@ -34,15 +34,16 @@ const Matches: FC<{ found: OutputOf<"search"> | Refusal }> = ({ found }) =>
         items={found.results.map(({ path, line, text, place }) => (
           <Item title={<code>{text}</code>} parts={[path, place ?? `line ${line}`]} />
         ))}
+        empty="No match"
       >
-        <Empty title="No match">Lower case matches any case.</Empty>
+        Lower case matches any case.
       </List>
       {(found.note || found.truncated) && <small>{found.note ?? "There are more. Narrow the search."}</small>}
     </Card>
   );
 
 export const filesPage = definePage("/files", {
-  async show(c, feedback) {
+  async show(c) {
     const { q: query, after } = c.req.query();
     const [{ viewer, files, next, truncated, roots }, found] = await Promise.all([
       askForPage(c, "filesPage", { after }),
@@ -52,7 +53,7 @@ export const filesPage = definePage("/files", {
         ),
     ]);
     return (
-      <Layout viewer={viewer} section="/files" feedback={feedback} lead={describeRoots(roots)}>
+      <Layout lead={describeRoots(roots)}>
         <form class="card">
           <Input
             label="Search inside the files"
@@ -69,12 +70,11 @@ export const filesPage = definePage("/files", {
         <Card title="All files">
           <List
             items={files.map(({ path, size, modifiedAt }) => (
-              <Item title={path} parts={[formatSize(size), <Time at={modifiedAt} viewer={viewer} />]} />
+              <Item title={path} parts={[formatSize(size), <Time at={modifiedAt} />]} />
             ))}
+            empty="No files yet"
           >
-            <Empty title="No files yet">
-              An admin can upload one here, or a whole folder with <code>oski files sync</code>.
-            </Empty>
+            An admin can upload one here, or a whole folder with <code>oski files sync</code>.
           </List>
           {truncated && <small>There are more files than these. Search finds them all.</small>}
           <More href={next !== null && linkTo("/files", { after: next })} label="More files" />
@@ -82,7 +82,7 @@ export const filesPage = definePage("/files", {
         {viewer.isAdmin && (
           <Form intent="upload" class="card" enctype="multipart/form-data">
             <div class="grid">
-              <Input label="Folder (optional)" name="folder" value={feedback.typed?.get("folder")} />
+              <Input label="Folder (optional)" name="folder" />
               <Input
                 label="A file to upload"
                 name="file"
@@ -105,7 +105,7 @@ export const filesPage = definePage("/files", {
         path: [...folders, file.name].join("/"),
         body: file.body,
       });
-      return { done: `You uploaded ${clip(path, 200)}. ${clip(warning ?? "", 400)}`.trim() };
+      return `You uploaded ${clip(path, 200)}. ${clip(warning ?? "", 400)}`.trim();
     },
   },
 });

@@ -1,13 +1,13 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import { createContext, type FC, type PropsWithChildren, useContext } from "hono/jsx";
 
-/** Whom a page was drawn for. The layout provides it to every form. */
-export const FormOwner = createContext({ team: "", person: "" });
+import { type Child, type FC, type PropsWithChildren, useContext } from "hono/jsx";
+import type { Notice } from "./notice.ts";
+import { CurrentPage } from "./parts.tsx";
 
 /** The fields that Form adds. */
 export const FORM_FIELDS = ["intent", "team", "person", "once", "version", "fixed"];
 
-export interface FormProps {
+interface FormProps {
   intent: string;
   /** What the page showed of the thing that the form changes, if a change in between would matter. */
   version?: string | number;
@@ -24,7 +24,8 @@ export const Hidden: FC<{ fields: [name: string, value?: string | number][] }> =
 
 /** Every form that changes something. It posts to the page that it is on, where `definePage` checks it. */
 export const Form: FC<PropsWithChildren<FormProps>> = ({ intent, version, values, children, ...look }) => {
-  const identity = { ...useContext(FormOwner), once: crypto.randomUUID(), version };
+  const { viewer } = useContext(CurrentPage);
+  const identity = { team: viewer.team, person: viewer.id, once: crypto.randomUUID(), version };
   const fixed = values && Object.keys(values).join();
   return (
     <form method="post" {...look}>
@@ -57,3 +58,21 @@ export const Submit: FC<PropsWithChildren<{ label: string; class?: string }>> = 
     {props.children}
   </div>
 );
+
+/**
+ * A list's items, with the notice of a removal where its row was, so that no other row moves under the
+ * pointer. Undo is on the other side from the button that was pressed. The focus brings it into view.
+ */
+export function withRemovedRow(items: Child[], rows: { number: number }[], { removed }: Notice): Child[] {
+  if (!removed) return items;
+  return items.toSpliced(
+    rows.filter(({ number }) => number < removed.number).length,
+    0,
+    <li>
+      <div class="notice good tight" role="status" tabindex={-1} autofocus>
+        <p>{removed.done}</p>
+        <Press intent="restore" values={{ number: removed.number }} label="Undo" class="small" />
+      </div>
+    </li>,
+  );
+}

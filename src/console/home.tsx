@@ -2,14 +2,13 @@
 
 import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../core/time.ts";
-import { describeWaiting } from "../gate/describe-waiting.ts";
 import { ask } from "../http/context.ts";
-import { ActionItem } from "./action-list.tsx";
 import { Form, Submit } from "./form.tsx";
+import { InboxList } from "./inbox.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, textOf } from "./page.ts";
-import { Card, Empty, List, Stat, TextArea } from "./parts.tsx";
-import { SpendStat } from "./spend-stat.tsx";
+import { Card, List, Stat, TextArea } from "./parts.tsx";
+import { SpendStat } from "./spend.tsx";
 import { TaskItem } from "./tasks.tsx";
 
 function formatDuration(ms: number): string {
@@ -18,18 +17,16 @@ function formatDuration(ms: number): string {
 }
 
 export const homePage = definePage("/", {
-  async show(c, feedback) {
-    const { viewer, pending, waiting, hasMorePending, tasks, budget, depth, health, isPaused } =
-      await askForPage(c, "homePage", {});
+  async show(c) {
+    const { inbox, tasks, budget, depth, health, isPaused } = await askForPage(c, "homePage", {});
     const { sample, failed, medianMs, slowMs } = health;
     return (
-      <Layout viewer={viewer} section="/" feedback={feedback}>
+      <Layout>
         {isPaused && <p class="notice warn">Unattended actions are paused: everything waits for a person.</p>}
         <Form intent="ask" class="card">
           <TextArea
             label="Ask Oski"
             name="text"
-            value={feedback.typed?.get("text")}
             rows={2}
             placeholder="What is left on the launch checklist?"
             required
@@ -52,16 +49,15 @@ export const homePage = definePage("/", {
         </dl>
         <Card
           title="Waiting for a decision"
-          aside={hasMorePending && <a href="/approvals">See all that waits</a>}
+          aside={inbox.next !== null && <a href="/approvals">See all that waits</a>}
         >
-          {waiting.forYou + waiting.forOthers > 0 && <p>{describeWaiting(waiting)}</p>}
-          <List items={pending.map((row) => <ActionItem row={row} viewer={viewer} />)}>
-            <Empty title="Nothing needs you">Actions that you may decide appear here.</Empty>
-          </List>
+          <InboxList {...inbox} empty="Nothing needs you">
+            Actions that you may decide appear here.
+          </InboxList>
         </Card>
         <Card title="Recent tasks" aside={tasks.length > 0 && <a href="/tasks">See all tasks</a>}>
-          <List items={tasks.map((row) => <TaskItem row={row} viewer={viewer} />)}>
-            <Empty title="No tasks yet">Ask something above, or mention Oski in Slack.</Empty>
+          <List items={tasks.map((row) => <TaskItem row={row} />)} empty="No tasks yet">
+            Ask something above, or mention Oski in Slack.
           </List>
         </Card>
       </Layout>

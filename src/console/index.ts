@@ -16,8 +16,7 @@ import { rulesPage } from "./rules.tsx";
 import { schedulesPage } from "./schedules.tsx";
 import { settingsPage } from "./settings.tsx";
 import { spendPage } from "./spend.tsx";
-import { taskPage } from "./task.tsx";
-import { tasksPage } from "./tasks.tsx";
+import { taskPage, tasksPage } from "./tasks.tsx";
 import { toolPage, toolsPage } from "./tools.tsx";
 import { trustPage } from "./trust.tsx";
 

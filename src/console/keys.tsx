@@ -1,13 +1,14 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
+
 import type { Child } from "hono/jsx";
 import type { KeyScope } from "../core/actor.ts";
 import { validate } from "../core/validate.ts";
 import { createKeyInput } from "../features/keys/schemas.ts";
 import { ask } from "../http/context.ts";
 import { Form, Press, Submit } from "./form.tsx";
-import { BarePage, Layout } from "./layout.tsx";
-import { askForPage, definePage, type PageContext, render, textOf } from "./page.ts";
-import { Badge, Card, Empty, Input, Item, List, Time } from "./parts.tsx";
+import { BarePage, Layout, render } from "./layout.tsx";
+import { askForPage, definePage, type PageContext, textOf } from "./page.ts";
+import { Badge, Card, Input, Item, List, Time } from "./parts.tsx";
 import { Exact } from "./text.tsx";
 
 const SCOPES: [KeyScope, string][] = [
@@ -36,11 +37,10 @@ function showNewKey(key: string, slackTeamName: string): Child {
 }
 
 export const keysPage = definePage("/keys", {
-  async show(c, feedback) {
+  async show(c, { typed }) {
     const { viewer, keys } = await askForPage(c, "listKeys", {});
-    const { typed } = feedback;
     const items = keys.map(({ id, name, scope, createdAt, revokedAt }) => (
-      <Item title={name} parts={[scope, id, <Time at={createdAt} viewer={viewer} />]}>
+      <Item title={name} parts={[scope, id, <Time at={createdAt} />]}>
         {revokedAt ? (
           <Badge tone="plain">Revoked</Badge>
         ) : (
@@ -49,26 +49,15 @@ export const keysPage = definePage("/keys", {
       </Item>
     ));
     return (
-      <Layout
-        viewer={viewer}
-        section="/keys"
-        feedback={feedback}
-        lead="For outside agents and scripts, over REST and MCP."
-      >
+      <Layout lead="For outside agents and scripts, over REST and MCP.">
         <Card>
-          <List items={items}>
-            <Empty title="No keys yet">Give each agent its own: trust belongs to a key's name.</Empty>
+          <List items={items} empty="No keys yet">
+            Give each agent its own: trust belongs to a key's name.
           </List>
         </Card>
         <Form intent="create" values={{ workspace: viewer.slackTeamName }} class="card">
           <div class="grid">
-            <Input
-              label="Name of a new key"
-              name="name"
-              value={typed?.get("name")}
-              placeholder="deploy-bot"
-              required
-            />
+            <Input label="Name of a new key" name="name" placeholder="deploy-bot" required />
             <label class="tight">
               Scope
               <select name="scope">
@@ -92,7 +81,7 @@ export const keysPage = definePage("/keys", {
     },
     async revoke(c, form) {
       const { name } = await ask(c, "revokeKey", { id: textOf(form, "id") });
-      return { done: `You revoked the key ${name}.` };
+      return `You revoked the key ${name}.`;
     },
   },
 });

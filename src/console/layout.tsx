@@ -1,8 +1,9 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import type { Child, FC, PropsWithChildren } from "hono/jsx";
-import type { Viewer } from "./data/page.ts";
-import { FormOwner } from "./form.tsx";
-import type { Feedback } from "./page.ts";
+import { html } from "hono/html";
+import { type Child, type FC, type PropsWithChildren, useContext } from "hono/jsx";
+import { REFUSAL_STATUS, type Refusal } from "../core/refusal.ts";
+import type { Feedback, PageContext } from "./page.ts";
+import { Byline, CurrentPage } from "./parts.tsx";
 import { STYLE } from "./style.ts";
 
 const MEMBER_SECTIONS = {
@@ -16,7 +17,12 @@ const MEMBER_SECTIONS = {
   "/files": "Files",
   "/tools": "Tools",
 };
-const ALL_SECTIONS = { ...MEMBER_SECTIONS, "/keys": "Keys", "/audit": "Audit", "/settings": "Settings" };
+const ALL_SECTIONS: Record<string, string> = {
+  ...MEMBER_SECTIONS,
+  "/keys": "Keys",
+  "/audit": "Audit",
+  "/settings": "Settings",
+};
 
 const ICON = `data:image/svg+xml,${encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="5.5" fill="none" stroke="#1a8f88" stroke-width="3"/></svg>',
@@ -75,16 +81,18 @@ export const BarePage: FC<PropsWithChildren<{ title: string; problem?: string }>
 );
 
 interface LayoutProps {
-  viewer: Viewer;
-  section: keyof typeof ALL_SECTIONS;
-  feedback: Feedback;
   /** The section's name, if left out. */
   title?: string;
-  lead?: Child;
+  lead?: string;
+  /** In place of `lead`, for a page about one thing. */
+  badge?: Child;
+  byline?: Child[];
 }
 
 export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
-  const { viewer, section, feedback, title = ALL_SECTIONS[section], lead, children } = props;
+  const { viewer, path: here, followsForm, done, problem } = useContext(CurrentPage);
+  const section = `/${here.split("/")[1]}`;
+  const { title = ALL_SECTIONS[section], lead, badge, byline, children } = props;
   return (
     <Document title={`${title} · ${viewer.slackTeamName}`}>
       <a class="skip" href="#main">
@@ -113,17 +121,32 @@ export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
             <SignOut />
           </div>
         </header>
-        <main id="main" class={feedback.followsForm ? "settling" : undefined}>
+        <main id="main" class={followsForm ? "settling" : undefined}>
           <div class="tight">
             <h1>{title}</h1>
             {lead && <div class="soft">{lead}</div>}
+            {byline && (
+              <div class="row soft">
+                {badge}
+                <Byline parts={byline} />
+              </div>
+            )}
           </div>
-          <FormOwner.Provider value={{ team: viewer.team, person: viewer.id }}>
-            <Notices {...feedback} />
-            {children}
-          </FormOwner.Provider>
+          <Notices done={done} problem={problem} />
+          {children}
         </main>
       </div>
     </Document>
   );
 };
+
+export function render(
+  c: PageContext,
+  page: Child,
+  refusal?: Refusal,
+  feedback?: Feedback,
+): Response | Promise<Response> {
+  const current = { ...feedback, viewer: c.var.viewer, path: c.req.path };
+  const drawn = <CurrentPage.Provider value={current}>{page}</CurrentPage.Provider>;
+  return c.html(html`<!doctype html>${drawn}`, refusal ? REFUSAL_STATUS[refusal.code] : 200);
+}

@@ -1,4 +1,5 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
+
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
@@ -10,9 +11,9 @@ import { readToken } from "../core/tokens.ts";
 import { loginClaims } from "../features/sign-in/link.ts";
 import { type App, ask, type Caller } from "../http/context.ts";
 import { Hidden } from "./form.tsx";
-import { BarePage } from "./layout.tsx";
+import { BarePage, render } from "./layout.tsx";
 import { redirectWith } from "./notice.ts";
-import { type PageContext, render } from "./page.ts";
+import type { PageContext } from "./page.ts";
 import { Card, Input } from "./parts.tsx";
 import { endSession, readSession, startSession } from "./session.ts";
 
@@ -66,7 +67,7 @@ const Ways: FC<{ next?: string | null; problem?: string }> = ({ next, problem })
     </Card>
     <Card title="As the operator">
       <form class="stack" method="post" action="/login">
-        <input type="hidden" name="next" value={next ?? "/"} />
+        <Hidden fields={[["next", next ?? "/"]]} />
         <Input
           label="Admin token"
           name="adminToken"

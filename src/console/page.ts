@@ -1,20 +1,17 @@
 import { type Context, Hono } from "hono";
-import { html } from "hono/html";
 import type { Child } from "hono/jsx";
 import { actorId } from "../core/actor.ts";
 import { sha256 } from "../core/hash.ts";
-import { writeLog } from "../core/log.ts";
-import { inPlainWords } from "../core/plain-words.ts";
-import { messageOf, REFUSAL_STATUS, Refusal } from "../core/refusal.ts";
-import { secretsIn } from "../core/settings.ts";
+import { Refusal } from "../core/refusal.ts";
 import { type App, ask, type Caller } from "../http/context.ts";
 import type { InputOf, OperationName, OutputOf } from "../team/protocol.ts";
 import type { Viewer } from "./data/page.ts";
+import { keepForm, toRefusal } from "./failure.tsx";
 import { requireSession } from "./guards.ts";
+import { render } from "./layout.tsx";
 import { type Notice, redirectWith, takeNotice } from "./notice.ts";
 import { type SentForm, type Upload, withForm } from "./read-form.ts";
 import { readSession } from "./session.ts";
-import { unsentPage } from "./unsent.tsx";
 
 export type PageContext = Context<App>;
 
@@ -26,12 +23,12 @@ export interface Feedback extends Notice {
   followsForm?: boolean;
 }
 
-/** Does what a form asks, and says what happened. Without `next`, the same page is shown again. */
+/** Does what a form asks, and says what happened: a string is `done`. Without `next`, the same page is shown again. */
 type Submit = (
   c: PageContext,
   form: URLSearchParams,
   upload?: Upload,
-) => Promise<(Notice & { next?: string }) | Response>;
+) => Promise<string | (Notice & { next?: string }) | Response>;
 
 interface Page {
   show(c: PageContext, feedback: Feedback): Promise<Child>;
@@ -42,15 +39,16 @@ interface Page {
 export type PageData<Name extends OperationName> = OutputOf<Name> & { viewer: Viewer };
 
 /** Any operation's output, with what every page needs to know of whoever reads it. */
-export function askForPage<Name extends OperationName>(
+export async function askForPage<Name extends OperationName>(
   c: PageContext,
   name: Name,
   input: InputOf<Name>,
 ): Promise<PageData<Name>> {
   const { caller } = c.var;
-  return ask(c, name, input, { ...caller, visit: { ...caller.visit, isPage: true } }) as Promise<
-    PageData<Name>
-  >;
+  const visit = { ...caller.visit, isPage: true };
+  const data = (await ask(c, name, input, { ...caller, visit })) as PageData<Name>;
+  c.set("viewer", data.viewer);
+  return data;
 }
 
 /** A field of free text, with the line ends that the person typed. */
@@ -73,17 +71,6 @@ export function linkTo(path: string, query: Record<string, string | number | nul
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-export function render(c: PageContext, page: Child, refusal?: Refusal): Response | Promise<Response> {
-  return c.html(html`<!doctype html>${page}`, refusal ? REFUSAL_STATUS[refusal.code] : 200);
-}
-
-/** Any error, as a person may read it. */
-export function toRefusal(c: PageContext, error: unknown): Refusal {
-  if (error instanceof Refusal) return new Refusal(error.code, inPlainWords(error));
-  writeLog("page.failed", { path: c.req.path, error: messageOf(error) }, secretsIn(c.env));
-  return new Refusal("unavailable", "Oski did not answer. Try again.");
-}
-
 /** A browser has one sign-in, and its tabs may have been opened under others. */
 function requireOwner({ teamId, principal }: Caller, fields: URLSearchParams): void {
   if (!fields.get("once"))
@@ -102,10 +89,8 @@ async function handleForm(
   { show, forms = {} }: Page,
   { fields: typed, upload }: SentForm,
 ): Promise<Response> {
-  const keep = (fields: URLSearchParams, refusal: Refusal): Response | Promise<Response> =>
-    render(c, unsentPage(c, fields, refusal), refusal);
   const caller = await readSession(c);
-  if (!caller) return keep(typed, new Refusal("unauthorized", "Your sign-in has ended."));
+  if (!caller) return keepForm(c, typed, new Refusal("unauthorized", "Your sign-in has ended."));
   try {
     requireOwner(caller, typed);
     const intent = typed.get("intent") ?? "";
@@ -118,16 +103,17 @@ async function handleForm(
     const answer = await submit(c, typed, upload);
     if (answer instanceof Response) return answer;
     const { pathname, search } = new URL(c.req.url);
-    const { next = pathname + search, ...notice } = answer;
+    const { next = pathname + search, ...notice } = typeof answer === "string" ? { done: answer } : answer;
     return await redirectWith(c, next, notice);
   } catch (error) {
     const refusal = toRefusal(c, error);
     // After an outage it may have taken effect, so it must go again under the same key.
-    if (refusal.code === "unauthorized" || refusal.code === "unavailable") return keep(typed, refusal);
+    if (refusal.code === "unauthorized" || refusal.code === "unavailable") return keepForm(c, typed, refusal);
     c.set("caller", caller);
-    return show(c, { problem: refusal.message, typed, followsForm: true }).then(
-      (page) => render(c, page, refusal),
-      () => keep(typed, refusal),
+    const feedback = { problem: refusal.message, typed, followsForm: true };
+    return show(c, feedback).then(
+      (page) => render(c, page, refusal, feedback),
+      () => keepForm(c, typed, refusal),
     );
   }
 }
@@ -137,7 +123,8 @@ export function definePage(path: string, page: Page): Hono<App> {
   return new Hono<App>()
     .get(path, requireSession, async (c) => {
       const notice = await takeNotice(c);
-      return render(c, await page.show(c, { ...notice, followsForm: notice !== undefined }));
+      const feedback = { ...notice, followsForm: notice !== undefined };
+      return render(c, await page.show(c, feedback), undefined, feedback);
     })
     .post(path, (c) => withForm(c, (form) => handleForm(c, page, form)));
 }

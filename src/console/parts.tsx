@@ -1,7 +1,12 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
-import type { Child, FC, PropsWithChildren } from "hono/jsx";
+
+import { type Child, createContext, type FC, type PropsWithChildren, useContext } from "hono/jsx";
 import { localTime } from "../core/time.ts";
 import type { Viewer } from "./data/page.ts";
+import type { Feedback } from "./page.ts";
+
+/** Whom a page is drawn for, and what it says of the form that was just sent. A bare page has no viewer. */
+export const CurrentPage = createContext({} as Feedback & { viewer: Viewer; path: string });
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
@@ -32,9 +37,15 @@ export const Empty: FC<PropsWithChildren<{ title: string }>> = ({ title, childre
   </p>
 );
 
-/** Its children are what it says when it has no items. */
-export const List: FC<PropsWithChildren<{ items: Child[] }>> = ({ items, children }) =>
-  items.length > 0 ? <ul class="list">{items}</ul> : <div>{children}</div>;
+/** Its children are what it says when it has no items, under the heading `empty` if there is one. */
+export const List: FC<PropsWithChildren<{ items: Child[]; empty?: string }>> = ({
+  items,
+  empty,
+  children,
+}) => {
+  if (items.length > 0) return <ul class="list">{items}</ul>;
+  return <div>{empty ? <Empty title={empty}>{children}</Empty> : <p class="soft">{children}</p>}</div>;
+};
 
 /** Facts on one line. Each is isolated, so right-to-left text in one cannot reorder the rest. */
 export const Byline: FC<{ parts: Child[] }> = ({ parts }) => (
@@ -78,32 +89,35 @@ export const Facts: FC<{ facts: Record<string, Child> }> = ({ facts }) => (
   </dl>
 );
 
-export const Time: FC<{ at: number | string; viewer: Viewer }> = ({ at, viewer }) => (
-  <time datetime={new Date(at).toISOString()} title={viewer.timezone}>
-    {localTime(new Date(at).getTime(), viewer.timezone)}
-  </time>
-);
+export const Time: FC<{ at: number | string }> = ({ at }) => {
+  const { timezone } = useContext(CurrentPage).viewer;
+  return (
+    <time datetime={new Date(at).toISOString()} title={timezone}>
+      {localTime(new Date(at).getTime(), timezone)}
+    </time>
+  );
+};
 
 interface FieldProps {
   label: string;
   name: string;
-  value?: string | null;
+  /** If left out, what was typed in a form that has just been refused. */
+  value?: string;
   placeholder?: string;
   required?: boolean;
 }
 
-export const Input: FC<FieldProps & { type?: "password" | "date" | "search" | "file"; hint?: string }> = ({
-  label,
-  hint,
-  value,
-  ...field
-}) => (
+function textIn(name: string, value?: string): string {
+  return value ?? useContext(CurrentPage).typed?.get(name) ?? "";
+}
+
+export const Input: FC<FieldProps & { type?: string; hint?: string }> = ({ label, hint, ...field }) => (
   <label class="tight">
     {label}
     <input
-      value={value ?? ""}
       autocomplete={field.type === "password" ? "current-password" : "off"}
       {...field}
+      value={textIn(field.name, field.value)}
     />
     {hint && <small>{hint}</small>}
   </label>
@@ -113,7 +127,7 @@ export const Input: FC<FieldProps & { type?: "password" | "date" | "search" | "f
 export const TextArea: FC<FieldProps & { rows: number; class?: string }> = ({ label, value, ...field }) => (
   <label class="tight">
     {label}
-    <textarea {...field}>{`\n${value ?? ""}`}</textarea>
+    <textarea {...field}>{`\n${textIn(field.name, value)}`}</textarea>
   </label>
 );
 

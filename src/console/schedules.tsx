@@ -1,21 +1,20 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { oneLine, plural } from "../core/text.ts";
 import { ask } from "../http/context.ts";
-import { Press } from "./form.tsx";
+import { Press, withRemovedRow } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, numberOf, textOf } from "./page.ts";
-import { Card, Empty, Item, List, Time } from "./parts.tsx";
-import { withRemovedRow } from "./removed-row.tsx";
+import { Card, Item, List, Time } from "./parts.tsx";
 
 const NAME_LENGTH = 120;
 
 export const schedulesPage = definePage("/schedules", {
   async show(c, feedback) {
-    const { viewer, schedules } = await askForPage(c, "schedulesPage", {});
+    const { schedules } = await askForPage(c, "schedulesPage", {});
     const items = schedules.map(({ number, text, when, owner, nextRunAt, isHeld, failures, mayRemove }) => {
       const next = nextRunAt ? (
         <>
-          next at <Time at={nextRunAt} viewer={viewer} />
+          next at <Time at={nextRunAt} />
         </>
       ) : (
         "no next run"
@@ -45,17 +44,10 @@ export const schedulesPage = definePage("/schedules", {
       );
     });
     return (
-      <Layout
-        viewer={viewer}
-        section="/schedules"
-        feedback={feedback}
-        lead="Tasks that Oski starts by itself."
-      >
+      <Layout lead="Tasks that Oski starts by itself.">
         <Card>
-          <List items={withRemovedRow(items, schedules, feedback)}>
-            <Empty title="Nothing is scheduled">
-              <a href="/">Ask Oski</a>, as in “every Monday at 9, summarise TODO.md in #ops”.
-            </Empty>
+          <List items={withRemovedRow(items, schedules, feedback)} empty="Nothing is scheduled">
+            <a href="/">Ask Oski</a>, as in “every Monday at 9, summarise TODO.md in #ops”.
           </List>
         </Card>
       </Layout>
@@ -64,16 +56,12 @@ export const schedulesPage = definePage("/schedules", {
   forms: {
     async remove(c, form) {
       const { number } = await ask(c, "unschedule", { number: numberOf(form, "number") });
-      return {
-        removed: {
-          number,
-          done: `You removed schedule ${number}: “${oneLine(textOf(form, "name"), NAME_LENGTH)}”`,
-        },
-      };
+      const name = oneLine(textOf(form, "name"), NAME_LENGTH);
+      return { removed: { number, done: `You removed schedule ${number}: “${name}”` } };
     },
     async restore(c, form) {
       const { number, text } = await ask(c, "restoreSchedule", { number: numberOf(form, "number") });
-      return { done: `You restored schedule ${number}: “${oneLine(text, NAME_LENGTH)}”` };
+      return `You restored schedule ${number}: “${oneLine(text, NAME_LENGTH)}”`;
     },
   },
 });

@@ -49,16 +49,10 @@ function readChange(form: URLSearchParams): PreferencesChange {
 }
 
 export const settingsPage = definePage("/settings", {
-  async show(c, feedback) {
-    const { viewer, applied, own } = await askForPage(c, "settingsPage", {});
-    const form = feedback.typed;
+  async show(c, { typed: form }) {
+    const { applied, own } = await askForPage(c, "settingsPage", {});
     return (
-      <Layout
-        viewer={viewer}
-        section="/settings"
-        feedback={feedback}
-        lead="The team's own settings. An empty field follows the deployment."
-      >
+      <Layout lead="The team's own settings. An empty field follows the deployment.">
         <Form intent="save" version={JSON.stringify(own)} class="card">
           {FIELDS.map(([name, label, hint]) => {
             const [typed, current] = [form && typedIn(form, name), toText(own[name])];
@@ -90,10 +84,9 @@ export const settingsPage = definePage("/settings", {
   forms: {
     async save(c, form) {
       const change = readChange(form);
-      if (Object.values(change).every((value) => value === undefined))
-        return { done: "Nothing was changed." };
+      if (Object.values(change).every((value) => value === undefined)) return "Nothing was changed.";
       await ask(c, "changeShownSettings", { change, shown: shownIn(form) });
-      return { done: "You saved the settings." };
+      return "You saved the settings.";
     },
   },
 });

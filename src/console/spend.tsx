@@ -1,11 +1,20 @@
 /** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
-import { formatSpend, type Spend, totalUsd } from "../model/spend-view.ts";
+import { formatUsd } from "../model/prices.ts";
+import { formatEstimate, formatSpend, type Spend, totalUsd } from "../model/spend-view.ts";
 import { SpendChart } from "./charts.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage } from "./page.ts";
-import { Card, Empty } from "./parts.tsx";
-import { SpendStat } from "./spend-stat.tsx";
+import { Card, Empty, Stat } from "./parts.tsx";
+
+/** The confirmed amount is the headline, and any estimate is in the small print. */
+export const SpendStat: FC<{ name: string; spend: Spend; capUsd?: number }> = ({ name, spend, capUsd }) => (
+  <Stat name={name} value={formatUsd(spend.confirmedUsd)}>
+    {[formatEstimate(spend), capUsd !== undefined && `of the ${formatUsd(capUsd)} cap`]
+      .filter(Boolean)
+      .join(" ")}
+  </Stat>
+);
 
 const Totals: FC<{ of: string; rows: { name: string; spend: Spend }[] }> = ({ of, rows }) =>
   rows.length === 0 ? (
@@ -30,11 +39,11 @@ const Totals: FC<{ of: string; rows: { name: string; spend: Spend }[] }> = ({ of
   );
 
 export const spendPage = definePage("/spend", {
-  async show(c, feedback) {
+  async show(c) {
     const { viewer, budget, days, models, payers, total } = await askForPage(c, "spendPage", {});
     const lead = `Every model call, the supervisor's included. An estimate is the most that a stopped or lost call can have cost, and the cap counts it. A day ends at midnight, ${viewer.timezone}.`;
     return (
-      <Layout viewer={viewer} section="/spend" feedback={feedback} lead={lead}>
+      <Layout lead={lead}>
         <dl class="stats">
           <SpendStat name="Today" spend={budget.today} capUsd={budget.capUsd} />
           <SpendStat name="Last 7 days" spend={budget.week} />

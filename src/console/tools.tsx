@@ -6,7 +6,7 @@ import { ask } from "../http/context.ts";
 import { Press } from "./form.tsx";
 import { Layout } from "./layout.tsx";
 import { askForPage, definePage, numberOf, type PageContext } from "./page.ts";
-import { Badge, Byline, Card, Facts, Item, List, Time } from "./parts.tsx";
+import { Badge, Card, Facts, Item, List, Time } from "./parts.tsx";
 import { Exact, reveal } from "./text.tsx";
 
 const SOURCES = [
@@ -27,15 +27,10 @@ const ToolBadge: FC<{ tool: ToolView }> = ({ tool: { state, level, scope } }) =>
   state === "live" ? <Badge tone="plain">{level ?? scope}</Badge> : <Badge tone="warn">{state}</Badge>;
 
 export const toolsPage = definePage("/tools", {
-  async show(c, feedback) {
-    const { viewer, tools } = await askForPage(c, "listTools", {});
+  async show(c) {
+    const { tools } = await askForPage(c, "listTools", {});
     return (
-      <Layout
-        viewer={viewer}
-        section="/tools"
-        feedback={feedback}
-        lead="What Oski can do. Anything but reading passes the gate."
-      >
+      <Layout lead="What Oski can do. Anything but reading passes the gate.">
         {SOURCES.map(({ source, title, empty }) => (
           <Card title={title}>
             <List
@@ -51,7 +46,7 @@ export const toolsPage = definePage("/tools", {
                   </Item>
                 ))}
             >
-              <p class="soft">{empty}</p>
+              {empty}
             </List>
           </Card>
         ))}
@@ -63,7 +58,7 @@ export const toolsPage = definePage("/tools", {
 const nameOf = (c: PageContext): { name: string } => ({ name: c.req.param("name") ?? "" });
 
 export const toolPage = definePage("/tools/:name", {
-  async show(c, feedback) {
+  async show(c) {
     const { viewer, ...tool } = await askForPage(c, "getTool", nameOf(c));
     const mayManage = viewer.isAdmin && tool.source === "generated";
     const current = String(tool.version);
@@ -71,7 +66,7 @@ export const toolPage = definePage("/tools/:name", {
       <Item
         title={`Version ${version}`}
         href={`/approvals/${actionId}`}
-        parts={[<Time at={approvedAt} viewer={viewer} />, version === tool.version && "current"]}
+        parts={[<Time at={approvedAt} />, version === tool.version && "current"]}
       >
         {mayManage && version !== tool.version && (
           <Press
@@ -85,14 +80,8 @@ export const toolPage = definePage("/tools/:name", {
         )}
       </Item>
     ));
-    const lead = (
-      <div class="row">
-        <ToolBadge tool={tool} />
-        <Byline parts={[tool.source, tool.why]} />
-      </div>
-    );
     return (
-      <Layout viewer={viewer} section="/tools" title={tool.name} lead={lead} feedback={feedback}>
+      <Layout title={tool.name} badge={<ToolBadge tool={tool} />} byline={[tool.source, tool.why]}>
         <Card>
           <p class="prose">{reveal(tool.description)}</p>
           <Facts
@@ -124,20 +113,18 @@ export const toolPage = definePage("/tools/:name", {
   forms: {
     async disable(c) {
       await ask(c, "disableTool", nameOf(c));
-      return { done: "You disabled the tool." };
+      return "You disabled the tool.";
     },
     async enable(c) {
       const { version } = await ask(c, "enableTool", nameOf(c));
-      return { done: `You enabled version ${version}.` };
+      return `You enabled version ${version}.`;
     },
     async use(c, form) {
       const { version, state } = await ask(c, "rollBackTool", {
         ...nameOf(c),
         version: numberOf(form, "to"),
       });
-      return {
-        done: `You chose version ${version}${state === "live" ? "" : ", and the tool stayed disabled"}.`,
-      };
+      return `You chose version ${version}${state === "live" ? "" : ", and the tool stayed disabled"}.`;
     },
   },
 });

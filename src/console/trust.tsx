@@ -84,16 +84,14 @@ const CategoryCard: FC<{ record: Category; page: Trust }> = ({ record, page: { t
 };
 
 export const trustPage = definePage("/trust", {
-  async show(c, feedback) {
-    const page = await askForPage(c, "trustPage", {
-      caller: c.req.query("caller"),
-      category: c.req.query("category"),
-    });
+  async show(c) {
+    const { caller, category } = c.req.query();
+    const page = await askForPage(c, "trustPage", { caller, category });
     const { viewer, categories, next, isPaused } = page;
     const lead =
       "What each kind of action has earned. Each dot is an outcome, a large one a setback; shading is probation.";
     return (
-      <Layout viewer={viewer} section="/trust" feedback={feedback} lead={lead}>
+      <Layout lead={lead}>
         {isPaused && <p class="notice warn">Unattended actions are paused: everything waits for a person.</p>}
         {viewer.isAdmin && (
           <Press
@@ -115,34 +113,31 @@ export const trustPage = definePage("/trust", {
             <CategoryCard record={record} page={page} />
           ))}
         </div>
-        <More
-          href={next !== null && linkTo("/trust", { caller: next.caller, category: next.category })}
-          label="More categories"
-        />
+        <More href={next !== null && linkTo("/trust", next)} label="More categories" />
       </Layout>
     );
   },
   forms: {
     async grant(c, form) {
       await ask(c, "grant", keyIn(form));
-      return { done: `You granted ${nameIn(form)}.` };
+      return `You granted ${nameIn(form)}.`;
     },
     async revoke(c, form) {
       await ask(c, "revoke", keyIn(form));
-      return { done: `You took back the grant of ${nameIn(form)}.` };
+      return `You took back the grant of ${nameIn(form)}.`;
     },
     async floor(c, form) {
       const floor = validate(floorInput, { ...keyIn(form), level: form.get("level") });
       await ask(c, "setFloor", floor);
-      return { done: `You set the floor of ${nameIn(form)} to ${floor.level}.` };
+      return `You set the floor of ${nameIn(form)} to ${floor.level}.`;
     },
     async pause(c) {
       await ask(c, "pause", {});
-      return { done: "You paused unattended actions." };
+      return "You paused unattended actions.";
     },
     async resume(c) {
       await ask(c, "resume", {});
-      return { done: "You ended the pause." };
+      return "You ended the pause.";
     },
   },
 });

@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import type { Viewer } from "../console/data/page.ts";
 import type { Principal } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Settings } from "../core/settings.ts";
@@ -16,8 +17,8 @@ export interface Caller {
 
 export interface App {
   Bindings: Env;
-  /** `caller` is set behind a route's authentication. */
-  Variables: { settings: Settings; caller: Caller };
+  /** `caller` is set behind a route's authentication, and `viewer` once a page has its data. */
+  Variables: { settings: Settings; caller: Caller; viewer: Viewer };
 }
 
 export function originOf(c: Context<App>): string {

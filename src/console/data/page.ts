@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Actor, actorId, isAdmin, mayDecide } from "../../core/actor.ts";
+import { type Actor, actorId, isAdmin } from "../../core/actor.ts";
 import { slackTeamName } from "../../features/installs/slack-team-name.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 
@@ -8,7 +8,6 @@ export interface Viewer {
   id: string;
   name: string;
   isAdmin: boolean;
-  isApprover: boolean;
   timezone: string;
   team: string;
   slackTeamName: string;
@@ -19,7 +18,6 @@ export async function viewerOf(team: TeamContext, actor: Actor): Promise<Viewer>
     id: actorId(actor),
     name: actor.name,
     isAdmin: isAdmin(actor),
-    isApprover: mayDecide(actor, "supervised"),
     timezone: team.settings.OSKI_TIMEZONE,
     team: team.id,
     slackTeamName: await slackTeamName(team),

@@ -38,15 +38,8 @@ export interface Turn {
 
 function toTaskRow(team: TeamContext, task: Task): TaskRow {
   const { id, state, waitingFor, requesterName, createdAt, text } = task;
-  return {
-    id,
-    state,
-    waitingFor,
-    requesterName,
-    createdAt,
-    title: oneLine(text, 140) || id,
-    cost: spendOfTask(team, task),
-  };
+  const title = oneLine(text, 140) || id;
+  return { id, state, waitingFor, requesterName, createdAt, title, cost: spendOfTask(team, task) };
 }
 
 async function readTasks(
@@ -94,9 +87,7 @@ export const taskPageOperations = {
       readTasks(team, actor),
     ]);
     return {
-      pending: inbox.rows,
-      waiting: inbox.counts,
-      hasMorePending: inbox.next !== null,
+      inbox,
       tasks: recent.rows.slice(0, HOME_ROWS),
       budget: readBudget(team),
       depth: queueDepth(team),

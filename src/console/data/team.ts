@@ -31,6 +31,7 @@ export const teamPageOperations = {
     async (team, _actor, from) => {
       const found = categoriesFrom(team, from, TRUST_CATEGORIES + 1);
       const records = found.slice(0, TRUST_CATEGORIES);
+      const next = found[TRUST_CATEGORIES];
       const viewTrust = trustViewer(team);
       // Revoking and pausing must not wait for D1 to come back.
       const histories = await flushAudit(team)
@@ -41,7 +42,7 @@ export const teamPageOperations = {
           ...viewTrust(record),
           history: histories?.[index] ?? null,
         })),
-        next: found[TRUST_CATEGORIES] ?? null,
+        next: next ? { caller: next.caller, category: next.category } : null,
         threshold: team.settings.OSKI_TRUST_THRESHOLD,
         isPaused: getMeta(team, "pausedBy") !== undefined,
         pauseVersion: pauseVersion(team),
