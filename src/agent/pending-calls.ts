@@ -1,12 +1,11 @@
-import { and, eq } from "drizzle-orm";
 import { OSKI } from "../core/actor.ts";
 import { moveAction } from "../gate/lifecycle.ts";
-import { type Action, actions } from "../gate/tables.ts";
+import { actionRows } from "../gate/store.ts";
+import type { Action } from "../gate/tables.ts";
 import type { TeamContext } from "../runtime/context.ts";
 
-export function pendingCalls({ db }: TeamContext, tool: string): Action[] {
-  const isPendingCall = and(eq(actions.caller, OSKI), eq(actions.state, "pending"), eq(actions.tool, tool));
-  return db.select().from(actions).where(isPendingCall).all();
+export function pendingCalls(team: TeamContext, tool: string): Action[] {
+  return actionRows.all(team, { caller: OSKI, state: "pending", tool });
 }
 
 /** Cancels the pending calls of a tool that is no longer what their cards show. It moves no trust. */

@@ -1,46 +1,36 @@
-import { eq, isNotNull, lte, min, sql } from "drizzle-orm";
+import { isNotNull, lte, min, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { nextDayStart } from "../core/time.ts";
 import { headroom } from "../model/ledger.ts";
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { perTeam, type TeamContext } from "../runtime/context.ts";
 import { type Task, tasks } from "../runtime/tables/tasks.ts";
-import { firstIn } from "../runtime/tasks.ts";
+import { firstIn, taskRows } from "../runtime/tasks.ts";
 import { runTask } from "./run-task.ts";
 import type { Progress } from "./tool-calls.ts";
 
-const { placeholder } = sql;
+/** Two questions about the tasks that wait for a column's value to be reached. */
+function waitersOn(column: SQLiteColumn) {
+  return perTeam(({ db }) => ({
+    least: db
+      .select({ value: min(column).mapWith(Number) })
+      .from(tasks)
+      .where(isNotNull(column))
+      .prepare(),
+    // The plus keeps SQLite on the small partial index, where it would walk every task in order.
+    first: db
+      .select({ seq: sql<number | null>`min(+${tasks.seq})` })
+      .from(tasks)
+      .where(lte(column, sql.placeholder("reached")))
+      .prepare(),
+  }));
+}
 
-const queries = perTeam(({ db }) => ({
-  bySeq: db
-    .select()
-    .from(tasks)
-    .where(eq(tasks.seq, placeholder("seq")))
-    .prepare(),
-  // The plus keeps SQLite on the small partial index, where it would walk every task in order.
-  firstRetry: db
-    .select({ seq: sql<number | null>`min(+${tasks.seq})` })
-    .from(tasks)
-    .where(lte(tasks.retryAt, placeholder("now")))
-    .prepare(),
-  firstThatFits: db
-    .select({ seq: sql<number | null>`min(+${tasks.seq})` })
-    .from(tasks)
-    .where(lte(tasks.neededNanos, placeholder("nanos")))
-    .prepare(),
-  nextRetry: db
-    .select({ at: min(tasks.retryAt) })
-    .from(tasks)
-    .where(isNotNull(tasks.retryAt))
-    .prepare(),
-  leastNeed: db
-    .select({ nanos: min(tasks.neededNanos) })
-    .from(tasks)
-    .where(isNotNull(tasks.neededNanos))
-    .prepare(),
-}));
+const forRetry = waitersOn(tasks.retryAt);
+const forBudget = waitersOn(tasks.neededNanos);
 
 function isWaitingForBudget(team: TeamContext): boolean {
-  return queries(team).leastNeed.get()?.nanos != null;
+  return forBudget(team).least.get()?.value != null;
 }
 
 /**
@@ -48,21 +38,16 @@ function isWaitingForBudget(team: TeamContext): boolean {
  * a higher cap and a freed reservation need no signal of their own.
  */
 export function nextTask(team: TeamContext, now: number): Task | undefined {
-  const { firstRetry, firstThatFits, bySeq } = queries(team);
   const fits = isWaitingForBudget(team)
-    ? firstThatFits.get({ nanos: headroom(team, { kind: "task" }) })
+    ? forBudget(team).first.get({ reached: headroom(team, { kind: "task" }) })
     : undefined;
   const seq = Math.min(
     firstIn(team, "running"),
     firstIn(team, "queued"),
-    firstRetry.get({ now })?.seq ?? Infinity,
+    forRetry(team).first.get({ reached: now })?.seq ?? Infinity,
     fits?.seq ?? Infinity,
   );
-  return seq === Infinity ? undefined : bySeq.get({ seq });
-}
-
-function nextRetryAt(team: TeamContext): number | undefined {
-  return queries(team).nextRetry.get()?.at ?? undefined;
+  return seq === Infinity ? undefined : taskRows.find(team, { seq });
 }
 
 const UNWATCHED: Progress = { addText() {}, showStep() {} };
@@ -80,7 +65,7 @@ export function queueWork(
       task = nextTask(team, now);
       if (task) return now;
       const newDay = isWaitingForBudget(team) ? nextDayStart(now, team.settings.OSKI_TIMEZONE) : Infinity;
-      return Math.min(nextRetryAt(team) ?? Infinity, newDay);
+      return Math.min(forRetry(team).least.get()?.value ?? Infinity, newDay);
     },
     async run() {
       if (!task) return;

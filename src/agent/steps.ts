@@ -1,45 +1,33 @@
-import { asc, eq, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { sha256 } from "../core/hash.ts";
 import { perTeam, type TeamContext } from "../runtime/context.ts";
-import { placeholders } from "../runtime/row-updater.ts";
+import { rowsOf } from "../runtime/rows.ts";
 import { type Prompt, prompts, type Step, steps, type Task } from "../runtime/tables/tasks.ts";
 import { findTask } from "../runtime/tasks.ts";
 
-const { placeholder } = sql;
-
-const queries = perTeam(({ db }) => ({
-  add: db
-    .insert(steps)
-    .values(placeholders("taskSeq", "step", "at"))
-    .prepare(),
-  all: db
-    .select({ step: steps.step })
-    .from(steps)
-    .where(eq(steps.taskSeq, placeholder("taskSeq")))
-    .orderBy(asc(steps.seq))
-    .prepare(),
-  addPrompt: db
-    .insert(prompts)
-    .values({ hash: placeholder("hash"), prompt: sql`${placeholder("json")}` })
-    .onConflictDoNothing()
-    .prepare(),
-}));
+const rows = rowsOf(steps, steps.seq);
 
 export function addStep(team: TeamContext, task: Task, step: Step): void {
-  queries(team).add.run({ taskSeq: task.seq, step, at: Date.now() });
+  rows.add(team, { taskSeq: task.seq, step, at: Date.now() });
 }
 
 export function readSteps(team: TeamContext, task: Task): Step[] {
-  return queries(team)
-    .all.all({ taskSeq: task.seq })
-    .map((row) => row.step);
+  return rows.all(team, { taskSeq: task.seq }).map((row) => row.step);
 }
+
+const addPrompt = perTeam(({ db }) =>
+  db
+    .insert(prompts)
+    .values({ hash: sql.placeholder("hash"), prompt: sql`${sql.placeholder("json")}` })
+    .onConflictDoNothing()
+    .prepare(),
+);
 
 /** Returns the hash that it is stored under. */
 export function storePrompt(team: TeamContext, prompt: Prompt): string {
   const json = JSON.stringify(prompt);
   const hash = sha256(json);
-  queries(team).addPrompt.run({ hash, json });
+  addPrompt(team).run({ hash, json });
   return hash;
 }
 

@@ -10,8 +10,7 @@ import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { auditVerdict, moveAction, showAction } from "./lifecycle.ts";
 import { actionIdsIn, cardsOf, getAction, updateAction } from "./store.ts";
 import type { Action } from "./tables.ts";
-import { type CategoryKey, getCategory } from "./trust/categories.ts";
-import { factsOf } from "./trust/facts.ts";
+import { type CategoryKey, factsOf, getCategory } from "./trust/categories.ts";
 import { type Fate, fateOf, type Ruling, VERDICT_REASONS } from "./verdict.ts";
 
 /** False while a try is under way, or may have landed. Such a run asks the gate itself, before each effect. */

@@ -1,56 +1,12 @@
-import { and, asc, desc, eq, getTableColumns, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, inArray } from "drizzle-orm";
 import { Refusal } from "../core/refusal.ts";
 import type { ActionState } from "../core/states.ts";
-import { perTeam, type TeamContext } from "../runtime/context.ts";
-import { placeholders, rowUpdater } from "../runtime/row-updater.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import { rowsOf } from "../runtime/rows.ts";
 import { type Action, actions, type Card, cards } from "./tables.ts";
 
-const { placeholder } = sql;
-
-/** The columns that a new action leaves at their defaults. */
-const UNDECIDED = {
-  version: 1,
-  newPreviews: 0,
-  forwardedTo: null,
-  isInDigest: false,
-  recall: null,
-  awaitsRetry: false,
-  decidedBy: null,
-  reason: null,
-  result: null,
-  outcome: null,
-  markedWrongBy: null,
-  undoneBy: null,
-  recovery: null,
-} satisfies Partial<Action>;
-
-const allColumns = Object.keys(getTableColumns(actions)) as (keyof Action)[];
-const newAction = placeholders(...allColumns.filter((name) => name !== "seq" && !(name in UNDECIDED)));
-
-const queries = perTeam(({ db }) => ({
-  add: db.insert(actions).values(newAction).returning({ seq: actions.seq }).prepare(),
-  cards: db
-    .select()
-    .from(cards)
-    .where(eq(cards.actionId, placeholder("actionId")))
-    .prepare(),
-  byId: db
-    .select()
-    .from(actions)
-    .where(eq(actions.id, placeholder("id")))
-    .prepare(),
-  byTask: db
-    .select()
-    .from(actions)
-    .where(eq(actions.taskId, placeholder("taskId")))
-    .orderBy(asc(actions.seq))
-    .prepare(),
-  byKey: db
-    .select()
-    .from(actions)
-    .where(and(eq(actions.caller, placeholder("caller")), eq(actions.idempotencyKey, placeholder("key"))))
-    .prepare(),
-}));
+export const actionRows = rowsOf(actions, actions.seq);
+const cardRows = rowsOf(cards);
 
 export function wasEdited({ version, newPreviews }: Action): boolean {
   return version - newPreviews > 1;
@@ -61,57 +17,44 @@ export function noSuchAction(id: string): Refusal {
 }
 
 export function getAction(team: TeamContext, id: string): Action {
-  const action = queries(team).byId.get({ id });
+  const action = actionRows.find(team, { id });
   if (!action) throw noSuchAction(id);
   return action;
 }
 
 export function findActionByKey(team: TeamContext, caller: string, key: string): Action | undefined {
-  return queries(team).byKey.get({ caller, key });
+  return actionRows.find(team, { caller, idempotencyKey: key });
 }
 
 export function actionsOfTask(team: TeamContext, taskId: string): Action[] {
-  return queries(team).byTask.all({ taskId });
+  return actionRows.all(team, { taskId });
 }
-
-export type NewAction = Omit<Action, "seq" | keyof typeof UNDECIDED>;
-
-export function insertAction(team: TeamContext, action: NewAction): Action {
-  return { ...UNDECIDED, ...action, ...queries(team).add.get(action) };
-}
-
-const updateRow = rowUpdater(actions, actions.seq);
 
 export function updateAction(team: TeamContext, action: Action, change: Partial<Action>): Action {
-  updateRow(team, action.seq, change);
+  actionRows.update(team, { seq: action.seq }, change);
   team.signals.notify(action.id);
   return { ...action, ...change };
 }
 
-export interface ActionFilter {
-  caller?: string;
-  state?: ActionState;
-  role?: string;
-  afterSeq?: number;
-}
-
-function matching({ caller, state, role, afterSeq }: ActionFilter): SQL | undefined {
-  return and(
+export function listActions(
+  { db }: TeamContext,
+  {
+    caller,
+    state,
+    role,
+    afterSeq,
+  }: Partial<Pick<Action, "caller" | "state" | "role">> & { afterSeq?: number },
+  limit: number,
+  order: "oldest" | "newest" = "oldest",
+): Action[] {
+  const matches = and(
     caller === undefined ? undefined : eq(actions.caller, caller),
     state === undefined ? undefined : eq(actions.state, state),
     role === undefined ? undefined : eq(actions.role, role),
     afterSeq === undefined ? undefined : gt(actions.seq, afterSeq),
   );
-}
-
-export function listActions(
-  { db }: TeamContext,
-  filter: ActionFilter,
-  limit: number,
-  order: "oldest" | "newest" = "oldest",
-): Action[] {
   const direction = order === "oldest" ? asc : desc;
-  return db.select().from(actions).where(matching(filter)).orderBy(direction(actions.seq)).limit(limit).all();
+  return db.select().from(actions).where(matches).orderBy(direction(actions.seq)).limit(limit).all();
 }
 
 /** Ids alone, since there can be thousands, each with a large input. */
@@ -131,7 +74,7 @@ export function actionIdsIn(
 }
 
 export function cardsOf(team: TeamContext, actionId: string): Card[] {
-  return queries(team).cards.all({ actionId });
+  return cardRows.all(team, { actionId });
 }
 
 export function saveCard({ db }: TeamContext, card: Card): void {

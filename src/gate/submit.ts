@@ -9,7 +9,7 @@ import type { Spender } from "../model/budget.ts";
 import { perTeam, type TeamContext, transaction } from "../runtime/context.ts";
 import { auditVerdict, followState } from "./lifecycle.ts";
 import type { SubmitInput } from "./schemas.ts";
-import { findActionByKey, insertAction } from "./store.ts";
+import { actionRows, findActionByKey } from "./store.ts";
 import { consultSupervisor, judgeProposal, type Proposal } from "./supervise.ts";
 import type { Action } from "./tables.ts";
 import { raiseFloor } from "./trust/changes.ts";
@@ -32,7 +32,7 @@ async function gate(team: TeamContext, submission: Submission, fingerprint: stri
     raiseFloor(team, submission.requesterId, submission, submission.declared);
     const judgement = judgeProposal(team, submission, advice);
     const now = Date.now();
-    const action = insertAction(team, {
+    const action = actionRows.create(team, {
       ...columns,
       ...judgement,
       id: newId("a"),

@@ -9,8 +9,7 @@ import { getMeta } from "../runtime/meta.ts";
 import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { DEFAULT_ROLES, type RoutingView } from "./schemas.ts";
 import type { Action } from "./tables.ts";
-import { getCategory } from "./trust/categories.ts";
-import { factsOf } from "./trust/facts.ts";
+import { factsOf, getCategory } from "./trust/categories.ts";
 import { scoreOf } from "./trust/score.ts";
 import { judge, type Level, type Opinion, opinionSchema } from "./verdict.ts";
 

@@ -5,7 +5,7 @@ import { audit } from "../runtime/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../runtime/context.ts";
 import { claimOnce } from "../runtime/meta.ts";
 import { tellAdminsOnce } from "../runtime/outbox.ts";
-import { placeholders } from "../runtime/row-updater.ts";
+import { placeholders, rowsOf } from "../runtime/rows.ts";
 import { tasks } from "../runtime/tables/tasks.ts";
 import { type DaySpend, type Fit, fitOf, headroomOf, type Spender, WARNING_SHARE } from "./budget.ts";
 import { formatUsd, type Nanos, toNanos, toUsd, type Usage } from "./prices.ts";
@@ -28,34 +28,16 @@ export interface Reservation extends Charge {
 }
 
 const { placeholder } = sql;
-const total = sql<Nanos>`coalesce(sum(${spend.nanos}), 0)`;
+export const callRows = rowsOf(modelCalls, modelCalls.id);
 
 const queries = perTeam(({ db }) => ({
   day: db
     .select({
-      teamNanos: total,
+      teamNanos: sql<Nanos>`coalesce(sum(${spend.nanos}), 0)`,
       keyNanos: sql<Nanos>`coalesce(sum(${spend.nanos}) filter (where ${spend.payer} = ${placeholder("payer")}), 0)`,
     })
     .from(spend)
     .where(eq(spend.day, placeholder("day")))
-    .prepare(),
-  open: db
-    .insert(modelCalls)
-    .values({
-      ...placeholders("at", "model", "purpose", "payer", "taskId"),
-      costNanos: placeholder("nanos"),
-      estimatedNanos: placeholder("nanos"),
-    })
-    .returning({ id: modelCalls.id })
-    .prepare(),
-  close: db
-    .update(modelCalls)
-    .set({
-      costNanos: sql`${placeholder("nanos")}`,
-      estimatedNanos: sql`${placeholder("estimatedNanos")}`,
-      usage: sql`${placeholder("usage")}`,
-    })
-    .where(eq(modelCalls.id, placeholder("id")))
     .prepare(),
   chargeDay: db
     .insert(spend)
@@ -113,8 +95,9 @@ export function reserve(
 ): Reservation | undefined {
   if (fit(team, call.spender, nanos) !== "now") return undefined;
   return transaction(team, () => {
-    const row = { purpose: call.purpose, payer: call.payer, taskId: call.taskId ?? null, model, nanos };
-    const { id } = queries(team).open.get({ ...row, at: Date.now() });
+    const { purpose, payer, taskId } = call;
+    const row = { at: Date.now(), model, purpose, payer, taskId, costNanos: nanos, estimatedNanos: nanos };
+    const { id } = callRows.create(team, row);
     const reservation = { ...call, id, day: today(team), model, nanos };
     charge(team, reservation, { nanos, estimatedNanos: nanos });
     inFlight(team).add(reservation);
@@ -128,7 +111,7 @@ export function settle(team: TeamContext, reservation: Reservation, bill?: Cost 
   const { nanos, estimatedNanos } = bill ?? { nanos: reservation.nanos, estimatedNanos: reservation.nanos };
   inFlight(team).delete(reservation);
   transaction(team, () => {
-    queries(team).close.run({ id, nanos, estimatedNanos, usage: bill ? JSON.stringify(bill.usage) : null });
+    callRows.update(team, { id }, { costNanos: nanos, estimatedNanos, usage: bill?.usage });
     charge(team, reservation, {
       nanos: nanos - reservation.nanos,
       estimatedNanos: estimatedNanos - reservation.nanos,
@@ -161,13 +144,9 @@ export function heldNanos(team: TeamContext, day = today(team)): Nanos {
   return heldBy(team, (call) => call.day === day);
 }
 
-function spentToday(team: TeamContext): Nanos {
-  return daySpend(team, { kind: "supervisor" }).teamNanos - heldNanos(team);
-}
-
 function warnWhenNearCap(team: TeamContext): void {
   const capUsd = team.settings.OSKI_DAILY_USD_CAP;
-  const spentUsd = toUsd(spentToday(team));
+  const spentUsd = toUsd(daySpend(team, { kind: "supervisor" }).teamNanos - heldNanos(team));
   const key = `budget:${today(team)}:${capUsd}`;
   if (spentUsd === 0 || spentUsd < capUsd * WARNING_SHARE || !claimOnce(team, key)) return;
   audit(team, "budget.warning", { actor: OSKI, facts: { spentUsd, capUsd } });

@@ -1,11 +1,11 @@
-import { asc, desc, eq, gte, sql } from "drizzle-orm";
+import { desc, gte, sql } from "drizzle-orm";
 import { addDays, SECOND_MS } from "../core/time.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
-import { heldBy, RESERVATION_FREED, today } from "./ledger.ts";
+import { callRows, heldBy, RESERVATION_FREED, today } from "./ledger.ts";
 import type { Nanos } from "./prices.ts";
 import { type BudgetView, NO_SPEND, type Spend, toSpend, totalUsd } from "./spend-view.ts";
-import { modelCalls, spend } from "./tables.ts";
+import { type modelCalls, spend } from "./tables.ts";
 
 // Every figure of spend that a person or a program sees is read here.
 
@@ -70,20 +70,9 @@ export type ModelCallRow = Pick<typeof modelCalls.$inferSelect, "model" | "purpo
 };
 
 export function modelCallsOf(team: TeamContext, taskId: string): ModelCallRow[] {
-  const calls = team.db
-    .select()
-    .from(modelCalls)
-    .where(eq(modelCalls.taskId, taskId))
-    .orderBy(asc(modelCalls.id))
-    .all();
-  return calls.map(({ id, model, purpose, usage, costNanos, estimatedNanos }) => {
+  return callRows.all(team, { taskId }).map(({ id, model, purpose, usage, costNanos, estimatedNanos }) => {
     const held = heldBy(team, (call) => call.id === id);
-    return {
-      model,
-      purpose,
-      usage,
-      isUnderWay: held > 0,
-      spend: toSpend({ nanos: costNanos, estimatedNanos }, held),
-    };
+    const spend = toSpend({ nanos: costNanos, estimatedNanos }, held);
+    return { model, purpose, usage, isUnderWay: held > 0, spend };
   });
 }

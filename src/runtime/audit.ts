@@ -7,7 +7,7 @@ import { type AuditEntry, CHAIN_START, type ChainHead, hashEntry } from "./audit
 import { log, perTeam, type TeamContext, transaction } from "./context.ts";
 import type { auditLog } from "./d1.ts";
 import { claimOnce, getMeta, setMeta } from "./meta.ts";
-import { placeholders } from "./row-updater.ts";
+import { rowsOf } from "./rows.ts";
 import { countStored, storedToday } from "./stored-bytes.ts";
 import { unsentAudit } from "./tables/team.ts";
 
@@ -29,26 +29,24 @@ const BATCH_ROWS = 500;
 /** How much of a forged row's data is shown and kept. */
 export const FORGED_CHARACTERS = 4000;
 
-const queries = perTeam(({ db }) => ({
-  add: db
-    .insert(unsentAudit)
-    .values(placeholders("at", "type", "actor", "taskId", "actionId", "data"))
-    .prepare(),
-  oldest: db.select({ at: unsentAudit.at }).from(unsentAudit).orderBy(asc(unsentAudit.id)).limit(1).prepare(),
-}));
+const unsentRows = rowsOf(unsentAudit);
+
+const oldest = perTeam(({ db }) =>
+  db.select({ at: unsentAudit.at }).from(unsentAudit).orderBy(asc(unsentAudit.id)).limit(1).prepare(),
+);
 
 /** Call it in the transaction that it records. */
 export function audit(team: TeamContext, type: string, event: AuditEvent): void {
   const { actor, taskId = null, actionId = null, facts, content } = event;
   const data = stringifyMasked({ ...facts, ...content }, team.secrets);
   countStored(team, actor, Buffer.byteLength(data));
-  queries(team).add.run({ at: Date.now(), type, actor, taskId, actionId, data });
+  unsentRows.add(team, { at: Date.now(), type, actor, taskId, actionId, data });
   log(team, type, { task: taskId ?? undefined, action: actionId ?? undefined, actor, ...facts });
   team.wake();
 }
 
 export function oldestUnsentAt(team: TeamContext): number | undefined {
-  return queries(team).oldest.get()?.at;
+  return oldest(team).get()?.at;
 }
 
 const column = (name: keyof AuditRow): string => `value ->> '${name}'`;

@@ -1,7 +1,7 @@
 import { and, asc, eq, isNotNull, lt, lte, sql } from "drizzle-orm";
 import { backoffMs } from "../core/time.ts";
 import { perTeam, type TeamContext } from "./context.ts";
-import { placeholders, rowUpdater } from "./row-updater.ts";
+import { placeholders, rowsOf } from "./rows.ts";
 import { type Job, jobs } from "./tables/team.ts";
 
 /** Names a kind of job and types its payload. Stored jobs carry the name, so it must not change. */
@@ -18,7 +18,7 @@ export function jobKind<Payload>(name: string): JobKind<Payload> {
 const RUNNING = Number.MAX_SAFE_INTEGER;
 
 const { placeholder } = sql;
-const byId = eq(jobs.id, placeholder("id"));
+const rows = rowsOf(jobs);
 
 const queries = perTeam(({ db }) => {
   const laneHead = db
@@ -49,12 +49,6 @@ const queries = perTeam(({ db }) => {
       .orderBy(asc(jobs.dueAt))
       .limit(1)
       .prepare(),
-    start: db
-      .update(jobs)
-      .set({ dueAt: RUNNING, attempts: sql`${jobs.attempts} + 1`, mayHaveRun: true })
-      .where(byId)
-      .prepare(),
-    remove: db.delete(jobs).where(byId).prepare(),
     promote: db
       .update(jobs)
       .set({ dueAt: sql`${jobs.since}` })
@@ -79,14 +73,8 @@ export function hasJobs(team: TeamContext, lane: string): boolean {
 }
 
 /** What the jobs of one kind in a lane have yet to finish. */
-export function payloadsIn<Payload>({ db }: TeamContext, lane: string, kind: JobKind<Payload>): Payload[] {
-  const inLane = and(eq(jobs.lane, lane), eq(jobs.kind, kind.name));
-  return db
-    .select()
-    .from(jobs)
-    .where(inLane)
-    .all()
-    .map(({ payload }) => payload as Payload);
+export function payloadsIn<Payload>(team: TeamContext, lane: string, kind: JobKind<Payload>): Payload[] {
+  return rows.all(team, { lane, kind: kind.name }).map(({ payload }) => payload as Payload);
 }
 
 /** The jobs of a kind that are being worked on, or whose last try may have had its effect. */
@@ -116,28 +104,23 @@ export function nextJobAt(team: TeamContext): number | undefined {
 /** Counts the attempt before it is made. Each job comes back as it stood before that. */
 export function takeDueJobs(team: TeamContext, now: number): Job[] {
   const due = queries(team).due.all({ now });
-  for (const job of due) queries(team).start.run({ id: job.id });
+  for (const job of due)
+    updateJob(team, job, { dueAt: RUNNING, attempts: job.attempts + 1, mayHaveRun: true });
   return due;
 }
 
 export function finishJob(team: TeamContext, job: Job): void {
-  queries(team).remove.run({ id: job.id });
+  rows.remove(team, { id: job.id });
   queries(team).promote.run({ lane: job.lane });
 }
 
-const updateRow = rowUpdater(jobs, jobs.id);
-
-export function updateJob(
-  team: TeamContext,
-  job: Job,
-  change: Partial<Pick<Job, "dueAt" | "mayHaveRun" | "progress">>,
-): void {
-  updateRow(team, job.id, change);
+export function updateJob(team: TeamContext, { id }: Job, change: Partial<Job>): void {
+  rows.update(team, { id }, change);
 }
 
 /** After a restart. The pause lets a request that was on its way arrive before anyone looks for it. */
 export function requeueInterruptedJobs(team: TeamContext): void {
-  for (const job of team.db.select().from(jobs).where(eq(jobs.dueAt, RUNNING)).all()) {
+  for (const job of rows.all(team, { dueAt: RUNNING })) {
     updateJob(team, job, { dueAt: Date.now() + backoffMs(job.attempts) });
   }
 }

@@ -1,6 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import type { ChainHead } from "./audit-chain.ts";
 import { perTeam, type TeamContext } from "./context.ts";
+import { rowsOf } from "./rows.ts";
 import type { StoredBytes } from "./stored-bytes.ts";
 import { meta, seen } from "./tables/team.ts";
 
@@ -20,25 +21,22 @@ export interface MetaValues {
   digest: { tag: string; until: number; unattended: number; posted?: { channel: string; ts: string } };
 }
 
-const queries = perTeam(({ db }) => ({
-  get: db
-    .select({ value: meta.value })
-    .from(meta)
-    .where(eq(meta.key, sql.placeholder("key")))
-    .prepare(),
-  claim: db
+const rows = rowsOf(meta);
+
+const claim = perTeam(({ db }) =>
+  db
     .insert(seen)
     .values({ key: sql.placeholder("key"), at: sql.placeholder("at") })
     .onConflictDoNothing()
     .returning({ key: seen.key })
     .prepare(),
-}));
+);
 
 export function getMeta<Key extends keyof MetaValues>(
   team: TeamContext,
   key: Key,
 ): MetaValues[Key] | undefined {
-  return queries(team).get.get({ key })?.value as MetaValues[Key] | undefined;
+  return rows.find(team, { key })?.value as MetaValues[Key] | undefined;
 }
 
 export function setMeta<Key extends keyof MetaValues>(
@@ -52,7 +50,7 @@ export function setMeta<Key extends keyof MetaValues>(
 
 /** True the first time that a key is claimed, and never again while upkeep keeps it. */
 export function claimOnce(team: TeamContext, key: string): boolean {
-  return queries(team).claim.get({ key, at: Date.now() }) !== undefined;
+  return claim(team).get({ key, at: Date.now() }) !== undefined;
 }
 
 export function publicUrl(team: TeamContext, path: string): string {

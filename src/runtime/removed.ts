@@ -1,7 +1,7 @@
-import { and, eq, gte, type SQL } from "drizzle-orm";
 import { Refusal } from "../core/refusal.ts";
 import { DAY_MS } from "../core/time.ts";
 import type { TeamContext } from "./context.ts";
+import { rowsOf } from "./rows.ts";
 import { removedRows } from "./tables/team.ts";
 
 /** By kind. A feature adds the row that it can restore. */
@@ -10,16 +10,14 @@ export interface RemovedRows {}
 
 const RESTORABLE_DAYS = 30;
 
-function isRow(kind: keyof RemovedRows, number: number): SQL | undefined {
-  return and(eq(removedRows.kind, kind), eq(removedRows.number, number));
-}
+const rows = rowsOf(removedRows);
 
 export function keepRemoved<Kind extends keyof RemovedRows>(
-  { db }: TeamContext,
+  team: TeamContext,
   kind: Kind,
   row: RemovedRows[Kind],
 ): void {
-  db.insert(removedRows).values({ kind, number: row.number, row, at: Date.now() }).run();
+  rows.add(team, { kind, number: row.number, row, at: Date.now() });
 }
 
 export function nothingToRestore(kind: keyof RemovedRows, number: number): Refusal {
@@ -30,17 +28,12 @@ export function nothingToRestore(kind: keyof RemovedRows, number: number): Refus
 }
 
 export function getRemoved<Kind extends keyof RemovedRows>(
-  { db }: TeamContext,
+  team: TeamContext,
   kind: Kind,
   number: number,
 ): RemovedRows[Kind] {
-  const isRecent = gte(removedRows.at, Date.now() - RESTORABLE_DAYS * DAY_MS);
-  const removed = db
-    .select()
-    .from(removedRows)
-    .where(and(isRow(kind, number), isRecent))
-    .get();
-  if (!removed) throw nothingToRestore(kind, number);
+  const removed = rows.find(team, { kind, number });
+  if (!removed || removed.at < Date.now() - RESTORABLE_DAYS * DAY_MS) throw nothingToRestore(kind, number);
   return removed.row as RemovedRows[Kind];
 }
 
@@ -51,6 +44,6 @@ export function takeRemoved<Kind extends keyof RemovedRows>(
   number: number,
 ): RemovedRows[Kind] {
   const row = getRemoved(team, kind, number);
-  team.db.delete(removedRows).where(isRow(kind, number)).run();
+  rows.remove(team, { kind, number });
   return row;
 }

@@ -1,4 +1,4 @@
-import { and, asc, count, eq, inArray, lt, min, sql } from "drizzle-orm";
+import { and, count, eq, inArray, lt, min, sql } from "drizzle-orm";
 import { newId } from "../core/ids.ts";
 import { LIMITS } from "../core/limits.ts";
 import { originOf } from "../core/origin.ts";
@@ -9,69 +9,39 @@ import { audit } from "./audit.ts";
 import { perTeam, type TeamContext, transaction } from "./context.ts";
 import type { Place } from "./outbox.ts";
 import { requireQuota } from "./quota.ts";
-import { placeholders, rowUpdater } from "./row-updater.ts";
+import { rowsOf } from "./rows.ts";
 import { type Task, tasks } from "./tables/tasks.ts";
 
-const REQUEST_DEFAULTS = {
-  requestKey: null,
-  attachments: null,
-  scheduleId: null,
-  channel: null,
-  threadTs: null,
-  messageTs: null,
-  replyChannel: null,
-  replyThreadTs: null,
-};
+type Whereabouts = "channel" | "threadTs" | "messageTs" | "replyChannel" | "replyThreadTs";
 
 export type TaskRequest = Pick<Task, "text" | "requesterId" | "requesterName"> &
-  Partial<Pick<Task, keyof typeof REQUEST_DEFAULTS>>;
+  Partial<Pick<Task, "requestKey" | "attachments" | "scheduleId" | Whereabouts>>;
+
+export const taskRows = rowsOf(tasks, tasks.seq);
 
 const { placeholder } = sql;
 const isOpen = inArray(tasks.state, OPEN_TASK_STATES);
 
-const updateRow = rowUpdater(tasks, tasks.id);
-
 /** No task before this one is open. Tasks never reopen, so an old value is only too low. */
 const settled = perTeam(() => ({ beforeSeq: 0 }));
 
-const queries = perTeam(({ db }) => {
-  const first = () => db.select({ seq: min(tasks.seq) }).from(tasks);
-  return {
-    add: db
-      .insert(tasks)
-      .values({
-        ...placeholders("id", "text", "requesterId", "requesterName", "createdAt"),
-        ...placeholders(...Object.keys(REQUEST_DEFAULTS)),
-        state: "queued",
-      })
-      .returning()
-      .prepare(),
-    byId: db
-      .select()
-      .from(tasks)
-      .where(eq(tasks.id, placeholder("id")))
-      .prepare(),
-    stateById: db
-      .select({ state: tasks.state })
-      .from(tasks)
-      .where(eq(tasks.id, placeholder("id")))
-      .prepare(),
-    inThread: db
-      .select()
-      .from(tasks)
-      .where(and(eq(tasks.channel, placeholder("channel")), eq(tasks.threadTs, placeholder("threadTs"))))
-      .orderBy(asc(tasks.seq))
-      .prepare(),
-    ahead: db
-      .select({ count: count() })
-      .from(tasks)
-      .where(and(inArray(tasks.state, ["queued", "running"]), lt(tasks.seq, placeholder("seq"))))
-      .prepare(),
-    firstIn: first()
-      .where(eq(tasks.state, placeholder("state")))
-      .prepare(),
-  };
-});
+const queries = perTeam(({ db }) => ({
+  stateById: db
+    .select({ state: tasks.state })
+    .from(tasks)
+    .where(eq(tasks.id, placeholder("id")))
+    .prepare(),
+  ahead: db
+    .select({ count: count() })
+    .from(tasks)
+    .where(and(inArray(tasks.state, ["queued", "running"]), lt(tasks.seq, placeholder("seq"))))
+    .prepare(),
+  firstIn: db
+    .select({ seq: min(tasks.seq) })
+    .from(tasks)
+    .where(eq(tasks.state, placeholder("state")))
+    .prepare(),
+}));
 
 export function firstIn(team: TeamContext, state: Task["state"]): number {
   return queries(team).firstIn.get({ state })?.seq ?? Infinity;
@@ -94,11 +64,11 @@ export function createTask(team: TeamContext, request: TaskRequest): Task {
   if (originOf(request) !== "schedule") requireQuota(team, request.requesterId);
   return transaction(team, () => {
     const text = maskSecrets(request.text, team.secrets);
-    const task = queries(team).add.get({
-      ...REQUEST_DEFAULTS,
+    const task = taskRows.create(team, {
       ...request,
       text,
       id: newId("t"),
+      state: "queued",
       createdAt: Date.now(),
     });
     if (isPastLimit(team, task)) {
@@ -111,7 +81,7 @@ export function createTask(team: TeamContext, request: TaskRequest): Task {
 }
 
 export function findTask(team: TeamContext, id: string): Task | undefined {
-  return queries(team).byId.get({ id });
+  return taskRows.find(team, { id });
 }
 
 export function getTask(team: TeamContext, id: string): Task {
@@ -120,12 +90,12 @@ export function getTask(team: TeamContext, id: string): Task {
   return task;
 }
 
-export function findTaskByRequest({ db }: TeamContext, requestKey: string): Task | undefined {
-  return db.select().from(tasks).where(eq(tasks.requestKey, requestKey)).get();
+export function findTaskByRequest(team: TeamContext, requestKey: string): Task | undefined {
+  return taskRows.find(team, { requestKey });
 }
 
 export function tasksInThread(team: TeamContext, channel: string, threadTs: string): Task[] {
-  return queries(team).inThread.all({ channel, threadTs });
+  return taskRows.all(team, { channel, threadTs });
 }
 
 export function openTasks({
@@ -158,7 +128,7 @@ export function stateOfTask(team: TeamContext, id: string): Task["state"] | unde
 }
 
 export function updateTask(team: TeamContext, id: string, change: Partial<Task>): void {
-  updateRow(team, id, change);
+  taskRows.update(team, { id }, change);
   if (change.state === undefined) return;
   team.signals.notify(id);
   team.wake();

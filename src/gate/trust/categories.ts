@@ -1,27 +1,18 @@
-import { and, asc, eq, sql } from "drizzle-orm";
+import { asc, eq } from "drizzle-orm";
 import { OSKI } from "../../core/actor.ts";
-import { perTeam, type TeamContext } from "../../runtime/context.ts";
+import type { TeamContext } from "../../runtime/context.ts";
+import { getMeta } from "../../runtime/meta.ts";
+import { rowsOf } from "../../runtime/rows.ts";
 import { type Category, categories } from "../tables.ts";
-import { normalizeCategory } from "../verdict.ts";
-import { NO_RECORD } from "./score.ts";
+import { type CategoryFacts, normalizeCategory } from "../verdict.ts";
+import { NO_RECORD, scoreOf, type TrackRecord } from "./score.ts";
 
 export type CategoryKey = Pick<Category, "caller" | "category">;
 
-const byKey = perTeam(({ db }) =>
-  db
-    .select()
-    .from(categories)
-    .where(
-      and(
-        eq(categories.caller, sql.placeholder("caller")),
-        eq(categories.category, sql.placeholder("category")),
-      ),
-    )
-    .prepare(),
-);
+const rows = rowsOf(categories);
 
 export function findCategory(team: TeamContext, { caller, category }: CategoryKey): Category | undefined {
-  return byKey(team).get({ caller, category });
+  return rows.find(team, { caller, category });
 }
 
 /** A category that has never been used has an empty record. */
@@ -60,6 +51,22 @@ export function isGrantedBySetting(team: TeamContext, { caller, category }: Cate
   return caller === OSKI && team.settings.OSKI_LIVE_TOOLS.map(normalizeCategory).includes(category);
 }
 
-export function isGranted(team: TeamContext, category: Category): boolean {
-  return category.grantedBy !== null || isGrantedBySetting(team, category);
+/** The record that can free a reversible action. An admin who sets that floor vouches for the whole of it. */
+export function recordThatFrees(category: Category): TrackRecord {
+  const earned = category.reversibleRecord ?? NO_RECORD;
+  const isVouchedFor = category.floor === "reversible" && category.floorSetBy !== null;
+  if (isVouchedFor || scoreOf(category).score <= scoreOf(earned).score) return category;
+  return { ...earned, probation: category.probation };
+}
+
+/** What the gate rules on, as it stands now. */
+export function factsOf(team: TeamContext, category: Category): CategoryFacts {
+  return {
+    floor: category.floor,
+    isOnProbation: category.probation > 0,
+    isPaused: getMeta(team, "pausedBy") !== undefined,
+    isGranted: category.grantedBy !== null || isGrantedBySetting(team, category),
+    trustScore: scoreOf(recordThatFrees(category)).score,
+    trustThreshold: team.settings.OSKI_TRUST_THRESHOLD,
+  };
 }

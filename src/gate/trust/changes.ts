@@ -10,12 +10,13 @@ import type { Action, Category } from "../tables.ts";
 import { highestLevel, judgeAtBest, type Level } from "../verdict.ts";
 import {
   type CategoryKey,
+  factsOf,
   findCategory,
   getCategory,
   isGrantedBySetting,
+  recordThatFrees,
   saveCategory,
 } from "./categories.ts";
-import { factsOf, recordThatFrees } from "./facts.ts";
 import type { TrustView } from "./schemas.ts";
 import {
   describeDistance,
