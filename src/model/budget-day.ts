@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { localDay, nextDayStart, SECOND_MS } from "../core/time.ts";
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
-import { type TeamContext, transaction } from "../runtime/context.ts";
+import { perTeam, type TeamContext, transaction } from "../runtime/context.ts";
 import { heldNanos } from "./ledger.ts";
 import { spend } from "./tables.ts";
 
@@ -12,6 +12,9 @@ interface BudgetDay {
   /** The day during which the zone changed: when it ends, and the date that its spend is filed under for now. */
   carried?: { day: string; endsAt: number; filedUnder: string };
 }
+
+/** In memory, since the alarm asks at every turn, and each read of storage is billed. */
+const state = perTeam((team) => ({ current: team.storage.kv.get<BudgetDay>(BUDGET_DAY_KEY) }));
 
 function refile({ db }: TeamContext, from: string, to: string): void {
   if (from === to) return;
@@ -28,7 +31,7 @@ function refile({ db }: TeamContext, from: string, to: string): void {
 export function carrySpend(team: TeamContext): void {
   const now = Date.now();
   const zone = team.settings.OSKI_TIMEZONE;
-  const before = team.storage.kv.get<BudgetDay>(BUDGET_DAY_KEY);
+  const before = state(team).current;
   if (before?.zone === zone && !before.carried) return;
   transaction(team, () => {
     let carried = before?.carried;
@@ -46,6 +49,7 @@ export function carrySpend(team: TeamContext): void {
       carried = { ...carried, filedUnder: localDay(now, zone) };
     }
     team.storage.kv.put(BUDGET_DAY_KEY, { zone, carried });
+    state(team).current = { zone, carried };
   });
   team.wake();
 }
@@ -54,7 +58,7 @@ export function carrySpend(team: TeamContext): void {
 export function budgetDayWork(team: TeamContext): WorkSource {
   return oneAtATime(team, "budget_day", {
     nextAt(now) {
-      const { zone = "UTC", carried } = team.storage.kv.get<BudgetDay>(BUDGET_DAY_KEY) ?? {};
+      const { zone = "UTC", carried } = state(team).current ?? {};
       if (!carried) return undefined;
       if (localDay(now, zone) !== carried.filedUnder) return now;
       if (now < carried.endsAt) return Math.min(nextDayStart(now, zone), carried.endsAt);
