@@ -7,14 +7,13 @@ import { SECOND_MS } from "../core/time.ts";
 import { withTimeout } from "../core/timeout.ts";
 import { validate } from "../core/validate.ts";
 import { requireDecidable } from "../gate/decide.ts";
-import { auditVerdict, showAction } from "../gate/lifecycle.ts";
+import { auditAction, auditVerdict, showAction } from "../gate/lifecycle.ts";
 import { submitInput } from "../gate/schemas.ts";
 import { updateAction } from "../gate/store.ts";
 import { previewOutside } from "../gate/submit.ts";
 import { consultSupervisor, type Judgement, judgeProposal } from "../gate/supervise.ts";
 import type { Action, Preview } from "../gate/tables.ts";
 import { highestLevel, strictestVerdict } from "../gate/verdict.ts";
-import { audit } from "../runtime/audit.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
 import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { validateInput } from "./catalog.ts";
@@ -96,10 +95,8 @@ export async function editAction(
       version: current.version + 1,
       approvals: [],
     });
-    audit(team, "action.edited", {
+    auditAction(team, "action.edited", action, {
       actor: actorId(actor),
-      actionId: action.id,
-      taskId: action.taskId,
       facts: { version: action.version },
       content: { before: current.input, input: action.input },
     });

@@ -31,11 +31,8 @@ export function trustViewer(team: TeamContext): (record: Category) => TrustView 
   return (record) => {
     if (record.caller !== OSKI) return viewTrust(team, record);
     tools ??= listTools(team);
-    return viewTrust(
-      team,
-      record,
-      tools.find(({ category }) => category === record.category)?.level ?? undefined,
-    );
+    const tool = tools.find(({ category }) => category === record.category);
+    return viewTrust(team, record, tool?.level ?? undefined);
   };
 }
 
@@ -109,18 +106,12 @@ export const trustOperations = {
     access: "admin",
     output: pauseView,
     isNo: true,
-    run(team, actor) {
-      setPaused(team, actor, true);
-      return { paused: true };
-    },
+    run: (team, actor) => setPaused(team, actor, true),
   }),
   resume: endpoint("POST /resume", "End a pause", {
     access: "admin",
     output: pauseView,
     shown: { subject: "pause", versionOf: pauseVersion },
-    run(team, actor) {
-      setPaused(team, actor, false);
-      return { paused: false };
-    },
+    run: (team, actor) => setPaused(team, actor, false),
   }),
 };

@@ -1,10 +1,9 @@
 import { type Actor, actorId, mayDecide } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
-import { audit } from "../runtime/audit.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
 import { knownPerson } from "../slack/api/people.ts";
-import { describeDecision, moveAction, showAction } from "./lifecycle.ts";
+import { auditAction, moveAction, showAction } from "./lifecycle.ts";
 import { cancelAction } from "./review.ts";
 import type { DecisionInput } from "./schemas.ts";
 import { getAction, updateAction } from "./store.ts";
@@ -22,19 +21,22 @@ export function expireIfDue(team: TeamContext, actionId: string): Action {
     : action;
 }
 
+function describeDecision(team: TeamContext, { id, state, decidedBy }: Action): string {
+  const by = decidedBy ? ` by ${displayName(team, decidedBy)}` : "";
+  if (state === "expired") return `Action ${id} expired with no decision.`;
+  if (state === "rejected" || state === "cancelled") return `Action ${id} was already ${state}${by}.`;
+  return `Action ${id} was already ${decidedBy ? `approved${by}` : "allowed unattended"}, and is now ${state}.`;
+}
+
 function requirePending(team: TeamContext, action: Action): void {
-  if (action.state === "pending") return;
-  throw new Refusal(
-    "conflict",
-    describeDecision(action, (id) => displayName(team, id)),
-  );
+  if (action.state !== "pending") throw new Refusal("conflict", describeDecision(team, action));
 }
 
 /** A no after the release still stops what is only waiting for another try. Otherwise it is told what would. */
 function refuseLate(team: TeamContext, action: Action, by: string, reason: string | null): Action {
   if (action.state === "running" && action.awaitsRetry)
     return cancelAction(team, action, by, reason ?? "A person took it back before it was done.");
-  const decision = describeDecision(action, (id) => displayName(team, id));
+  const decision = describeDecision(team, action);
   const advice =
     action.tool === null
       ? `To take it back, press This was wrong, or run: oski wrong ${action.id}`
@@ -83,23 +85,16 @@ export function decide(team: TeamContext, actor: Actor, input: DecisionInput): A
       observeAction(team, rejected, { success: false }, decidedBy);
       return rejected;
     }
-    const approvals = [...action.approvals, decidedBy];
+    const approvals = [...new Set([...action.approvals, decidedBy])];
     const quorum = action.verdict === "escalate" ? team.settings.OSKI_ESCALATION_QUORUM : 1;
-    if (new Set(approvals).size >= quorum) {
-      return moveAction(team, action, "release", decidedBy, {
-        approvals: [...new Set(approvals)],
-        decidedBy,
-        reason,
-      });
-    }
+    if (approvals.length >= quorum)
+      return moveAction(team, action, "release", decidedBy, { approvals, decidedBy, reason });
     if (action.approvals.includes(decidedBy)) {
       throw new Refusal("conflict", `You have approved this already. It needs ${quorum} different admins.`);
     }
     const facts = { version: action.version, approvals: approvals.length, quorum };
-    audit(team, "action.approval", {
+    auditAction(team, "action.approval", action, {
       actor: decidedBy,
-      actionId: action.id,
-      taskId: action.taskId,
       facts,
       content: { input: action.input },
     });

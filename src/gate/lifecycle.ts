@@ -2,7 +2,7 @@ import { OSKI } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import { type ActionEvent, isSettled, nextActionState } from "../core/states.ts";
 import { DAY_MS } from "../core/time.ts";
-import { audit } from "../runtime/audit.ts";
+import { type AuditEvent, audit } from "../runtime/audit.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
 import { addJob, clearLane, jobKind } from "../runtime/jobs.ts";
 import { laneOf } from "../runtime/outbox.ts";
@@ -33,13 +33,20 @@ export function showAction(team: TeamContext, { id, channel, threadTs }: Action)
   addJob(team, showActionJob, { actionId: id }, when);
 }
 
+export function auditAction(
+  team: TeamContext,
+  type: string,
+  { id, taskId }: Action,
+  event: AuditEvent,
+): void {
+  audit(team, type, { ...event, actionId: id, taskId });
+}
+
 export function auditVerdict(team: TeamContext, actor: string, action: Action): void {
   const { caller, category, level, verdict, rule, score, role, version, agentId, input, context, why } =
     action;
-  audit(team, "action.verdict", {
+  auditAction(team, "action.verdict", action, {
     actor,
-    actionId: action.id,
-    taskId: action.taskId,
     facts: { caller, category, level, verdict, rule, score, role, version },
     content: { agentId, input, target: action.preview.target, context, why },
   });
@@ -74,17 +81,6 @@ export function followState(team: TeamContext, action: Action): void {
   }
 }
 
-export function describeDecision(
-  { id, state, decidedBy }: Action,
-  nameOf: (actorId: string) => string,
-): string {
-  const by = decidedBy ? ` by ${nameOf(decidedBy)}` : "";
-  if (state === "pending") return `Action ${id} is still pending.`;
-  if (state === "expired") return `Action ${id} expired with no decision.`;
-  if (state === "rejected" || state === "cancelled") return `Action ${id} was already ${state}${by}.`;
-  return `Action ${id} was already ${decidedBy ? `approved${by}` : "allowed unattended"}, and is now ${state}.`;
-}
-
 /** The only way that an action changes state. Read the action and move it with no await between. */
 export function moveAction(
   team: TeamContext,
@@ -98,10 +94,8 @@ export function moveAction(
   return transaction(team, () => {
     const moved = updateAction(team, action, { ...change, state, awaitsRetry: false });
     const isDecision = !["start", "succeed", "fail", "lose"].includes(event);
-    audit(team, `action.${state}`, {
+    auditAction(team, `action.${state}`, action, {
       actor,
-      actionId: action.id,
-      taskId: action.taskId,
       facts: { caller: action.caller, category: action.category, version: action.version },
       content: isDecision ? { input: action.input, reason: moved.reason } : { result: moved.result },
     });

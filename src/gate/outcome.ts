@@ -2,9 +2,8 @@ import { type Actor, actorId, mayDecide } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { wasAllowedToRun } from "../core/states.ts";
-import { audit } from "../runtime/audit.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
-import { moveAction, showAction } from "./lifecycle.ts";
+import { auditAction, moveAction, showAction } from "./lifecycle.ts";
 import { reviewAction } from "./review.ts";
 import type { OutcomeInput, OutcomeView } from "./schemas.ts";
 import { getAction, updateAction } from "./store.ts";
@@ -84,7 +83,7 @@ export function recordSetback(
   const by = actorId(actor);
   return transaction(team, () => {
     const isFirstSetback = !action.markedWrongBy && !action.undoneBy && action.state !== "failed";
-    audit(team, `action.${type.replace(" ", "_")}`, { actor: by, actionId, taskId: action.taskId });
+    auditAction(team, `action.${type.replace(" ", "_")}`, action, { actor: by });
     showAction(team, updateAction(team, action, { [kind]: by }));
     const regretted = reviewAction(team, actionId, by);
     if (isFirstSetback) observeAction(team, regretted, { success: false }, by);

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { maskSecrets } from "../core/secrets.ts";
 import type { Spender } from "../model/budget.ts";
 import { askSupervisor } from "../model/supervisor.ts";
-import { audit } from "../runtime/audit.ts";
 import { type TeamContext, transaction } from "../runtime/context.ts";
-import { showAction } from "./lifecycle.ts";
+import { auditAction, showAction } from "./lifecycle.ts";
 import { requireAllowedToRun } from "./outcome.ts";
 import type { RecoveryPlan } from "./schemas.ts";
 import { getAction, updateAction } from "./store.ts";
@@ -26,9 +25,8 @@ function toPlan(
   action: Action,
   { why, retryWith, rollback, escalate }: z.infer<typeof answerSchema>,
 ): RecoveryPlan {
-  if (escalate) return { why, escalate: true };
-  if (rollback) return { why, rollback };
-  if (!retryWith) return { why, escalate: true };
+  if (rollback && !escalate) return { why, rollback };
+  if (escalate || !retryWith) return { why, escalate: true };
   if (action.level === "irreversible" || action.state === "unknown") {
     return {
       why: "A second try could repeat an effect that cannot be taken back, so a person must decide.",
@@ -59,10 +57,8 @@ export async function planRecovery(
   const plan = toPlan(action, "why" in advice ? advice : advice.answer);
   transaction(team, () => {
     updateAction(team, action, { recovery: { error, plan } });
-    audit(team, "action.recovery", {
+    auditAction(team, "action.recovery", action, {
       actor: asker.id,
-      actionId,
-      taskId,
       facts: { level },
       content: { error, plan },
     });

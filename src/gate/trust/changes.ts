@@ -160,13 +160,14 @@ export function pauseVersion({ storage }: TeamContext): string {
   return String(storage.kv.get(SAID_AT_KEYS.pause));
 }
 
-export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): void {
+export function setPaused(team: TeamContext, actor: Actor, isPaused: boolean): { paused: boolean } {
   transaction(team, () => {
     setMeta(team, "pausedBy", isPaused ? actorId(actor) : undefined);
     audit(team, isPaused ? "team.paused" : "team.resumed", { actor: actorId(actor) });
     team.storage.kv.put(SAID_AT_KEYS.pause, isPaused ? Date.now() : 0);
     if (isPaused) reviewReleased(team, actorId(actor));
   });
+  return { paused: isPaused };
 }
 
 /** As `grant` and `floor` take it. */
