@@ -48,10 +48,6 @@ export class Conversation {
     return this.#steps.filter((step) => step.kind === "reply");
   }
 
-  get replyCount(): number {
-    return this.replies.length;
-  }
-
   get media(): StoredMedia[] {
     return this.#steps.flatMap((step) => (step.kind === "result" && step.media) || []);
   }

@@ -1,20 +1,20 @@
 import { LIMITS } from "../core/limits.ts";
 import { callsIn, textIn } from "../core/messages.ts";
+import type { Charge } from "../model/ledger.ts";
 import { agentModel, callModel } from "../model/metered.ts";
-import type { Nanos } from "../model/prices.ts";
+import { formatUsd, toUsd } from "../model/prices.ts";
 import type { Conversation, Reply } from "./conversation.ts";
+import type { Wait } from "./task-state.ts";
 import { answerToolCalls, type Run } from "./tool-calls.ts";
 
-/** Why a run of the loop stopped. `text` is what the model had said by then. */
-export type Ending =
-  | {
-      kind: "answered" | "answered_at_limit" | "out_of_calls" | "out_of_tokens" | "out_of_context";
-      text: string;
-    }
-  | { kind: "refused"; text: string; why?: string }
-  | { kind: "awaits_actions" }
-  | { kind: "unaffordable"; fits: "another_day" | "never"; neededNanos: Nanos };
+/** How a task ends: what the model had said by then, and what Oski adds to that. */
+export interface Ending {
+  state: "done" | "failed";
+  text: string;
+  note?: string;
+}
 
+const ALL_CALLS = `all ${LIMITS.modelCallsPerTask} model calls that a task may make`;
 const LAST_CALL =
   "This is your last turn. Use no more tools: answer now with what you have, and say what is left undone.";
 
@@ -36,44 +36,50 @@ export function textSoFar({ replies }: Conversation): string {
 }
 
 /** Undefined while the task should go on. It reads only what is stored, so a restart ends the same way. */
-function endingOf(conversation: Conversation): Ending | undefined {
-  const reply = conversation.replies.at(-1);
+function endingOf({ team, conversation }: Run): Ending | undefined {
+  const { replies } = conversation;
+  const reply = replies.at(-1);
   if (!reply) return undefined;
-  const text = textSoFar(conversation);
+  const fail = (note: string): Ending => ({ state: "failed", text: textSoFar(conversation), note });
+  if (reply.stop === "output_limit")
+    return fail(
+      `The answer was cut off at the output limit of ${team.settings.OSKI_MAX_OUTPUT_TOKENS} tokens. Ask for a shorter one, or for the rest.`,
+    );
+  if (reply.stop === "context_limit")
+    return fail("I had to stop: this task outgrew the model's context window. Try a narrower request.");
+  if (reply.stop === "refused")
+    return fail(`The model refused to go on with this request${reply.refusal ? `: ${reply.refusal}` : "."}`);
+
+  const isLast = replies.length >= LIMITS.modelCallsPerTask;
+  const isAnswer = reply.stop === "done" || (reply.stop === "calls" && callsIn(reply.parts).length === 0);
+  if (!isAnswer)
+    return isLast ? fail(`I used ${ALL_CALLS} without finishing. Try a narrower request.`) : undefined;
   // An earlier "I am posting it now" is no answer: the post may have been rejected since.
-  const answer = textAt(conversation.replies, conversation.replyCount - 1);
-  const isLast = conversation.replyCount >= LIMITS.modelCallsPerTask;
-  const goesOn: Ending | undefined = isLast ? { kind: "out_of_calls", text } : undefined;
-  switch (reply.stop) {
-    case "output_limit":
-      return { kind: "out_of_tokens", text };
-    case "context_limit":
-      return { kind: "out_of_context", text };
-    case "refused":
-      return { kind: "refused", text, why: reply.refusal };
-    case "paused":
-    case "invalid":
-      return goesOn;
-    case "calls":
-      return callsIn(reply.parts).length > 0 ? goesOn : { kind: "answered", text: answer };
-    case "done":
-      return { kind: isLast ? "answered_at_limit" : "answered", text: answer };
-  }
+  const text = textAt(replies, replies.length - 1);
+  if (isLast && reply.stop === "done")
+    return { state: "done", text, note: `I used ${ALL_CALLS}, so this may be incomplete.` };
+  return { state: "done", text: text.trim() ? text : "I finished, but the model gave no answer in words." };
 }
 
-async function takeTurn({ team, task, conversation, progress, signal }: Run): Promise<Ending | undefined> {
-  const callsMade = conversation.replyCount;
+async function takeTurn({
+  team,
+  task,
+  conversation,
+  progress,
+  signal,
+}: Run): Promise<Ending | Wait | undefined> {
+  const callsMade = conversation.replies.length;
   const isLast = callsMade === LIMITS.modelCallsPerTask - 1;
   if (isLast && conversation.lastStep?.kind !== "request")
     conversation.append({ kind: "request", text: LAST_CALL });
 
   const model = agentModel(team, callsMade < LIMITS.cheapModelCalls ? "DEFAULT" : "REASONING");
-  const charge = {
+  const charge: Charge = {
     spender: { kind: "task" },
     purpose: "task",
     payer: task.requesterId,
     taskId: task.id,
-  } as const;
+  };
   const called = await callModel(team, charge, model, {
     ...conversation.prompt,
     messages: conversation.toMessages(),
@@ -83,19 +89,19 @@ async function takeTurn({ team, task, conversation, progress, signal }: Run): Pr
     signal,
     onText: (text) => progress.addText(text),
   });
-  if ("unaffordable" in called)
-    return { kind: "unaffordable", fits: called.unaffordable, neededNanos: called.neededNanos };
-  conversation.append({ kind: "reply", model: model.id, ...called.reply });
-  return undefined;
+  if ("reply" in called) return void conversation.append({ kind: "reply", model: model.id, ...called.reply });
+  if (called.unaffordable === "another_day") return { for: "budget", neededNanos: called.neededNanos };
+  const [needed, cap] = [toUsd(called.neededNanos), team.settings.OSKI_DAILY_USD_CAP].map(formatUsd);
+  const note = `This could never fit the daily budget: its next model call may cost up to ${needed}, and the cap is ${cap}. Ask for less, or have the cap raised.`;
+  return { state: "failed", text: "", note };
 }
 
 /** Goes on from the last checkpoint until the task ends or must wait. Throws when a call fails or is aborted. */
-export async function runLoop(run: Run): Promise<Ending> {
+export async function runLoop(run: Run): Promise<Ending | Wait> {
   for (;;) {
-    const ending = endingOf(run.conversation);
+    const ending = endingOf(run);
     if (ending) return ending;
-    if (run.conversation.openCalls().length > 0 && !(await answerToolCalls(run)))
-      return { kind: "awaits_actions" };
+    if (run.conversation.openCalls().length > 0 && !(await answerToolCalls(run))) return { for: "approval" };
     const interruption = await takeTurn(run);
     if (interruption) return interruption;
   }

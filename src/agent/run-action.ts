@@ -2,6 +2,7 @@ import { type Actor, OSKI } from "../core/actor.ts";
 import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
+import { withTimeout } from "../core/timeout.ts";
 import { moveAction } from "../gate/lifecycle.ts";
 import { recordSetback } from "../gate/outcome.ts";
 import { applyReview, hasNotBegun, reviewAction } from "../gate/review.ts";
@@ -35,18 +36,13 @@ async function withContext<Result>(
   use: (tool: ActionTool<unknown>, context: ActionContext) => Result | Promise<Result>,
 ): Promise<Result> {
   const tool = toolOf(team, action);
-  const stop = new AbortController();
-  const context = actionContext(team, tool, action, run, stop.signal);
-  const timeout = Promise.withResolvers<never>();
-  const timer = setTimeout(() => {
-    timeout.reject(new OutcomeUnknown("It did not finish within a minute."));
-    stop.abort();
-  }, RUN_TIMEOUT_MS);
-  try {
-    return await Promise.race([use(tool, context), timeout.promise]);
-  } finally {
-    clearTimeout(timer);
-  }
+  return withTimeout(RUN_TIMEOUT_MS, (signal) => {
+    const late = Promise.withResolvers<never>();
+    signal.addEventListener("abort", () =>
+      late.reject(new OutcomeUnknown("It did not finish within a minute.")),
+    );
+    return Promise.race([use(tool, actionContext(team, tool, action, run, signal)), late.promise]);
+  });
 }
 
 function finish(
@@ -124,12 +120,8 @@ function retryOrFinish(
     (attempt.mayHaveRun && !hasLooked) ||
     (isOutage && canResume && slackFailure === undefined);
   const code = refusalCodeOf(error);
-  finish(
-    team,
-    action,
-    mayHaveHappened ? "lose" : "fail",
-    code ? `Slack refused it: ${code}.` : messageOf(error),
-  );
+  const why = code ? `Slack refused it: ${code}.` : messageOf(error);
+  finish(team, action, mayHaveHappened ? "lose" : "fail", why);
 }
 
 /**

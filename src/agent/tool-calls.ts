@@ -1,7 +1,7 @@
 import { OSKI } from "../core/actor.ts";
 import { type ToolCall, toolCall } from "../core/messages.ts";
 import { originOf } from "../core/origin.ts";
-import { Outage, Refusal } from "../core/refusal.ts";
+import { messageOf, Outage, Refusal } from "../core/refusal.ts";
 import { isSettled } from "../core/states.ts";
 import { SECOND_MS } from "../core/time.ts";
 import { validate } from "../core/validate.ts";
@@ -18,7 +18,7 @@ import { readsShownIn, readsWrittenBy } from "./file-reads.ts";
 import { propose } from "./propose.ts";
 import type { ActionTool } from "./tool.ts";
 import { prepareContext, readContext, type ToolRequest } from "./tool-context.ts";
-import { actionResult, errorResult, isMedia, storeMedia, toText } from "./tool-result.ts";
+import { actionResult, isMedia, storeMedia, toText } from "./tool-result.ts";
 
 /** Whoever watches a task. No method may throw or wait. */
 export interface Progress {
@@ -38,7 +38,7 @@ export interface Run {
 const UNATTENDED_WAIT_MS = 10 * SECOND_MS;
 
 function callKeyOf({ task, conversation }: Run, call: ToolCall): string {
-  return `${task.id}:${conversation.replyCount}:${call.id}`;
+  return `${task.id}:${conversation.replies.length}:${call.id}`;
 }
 
 function titleOf({ name, input }: ToolCall): string {
@@ -119,8 +119,8 @@ async function takeCall(run: Run, made: ToolCall, proposals: { last: Promise<unk
     record(run, call, { text, isError: false, media, reads: readsShownIn(team, text, readings) });
   } catch (error) {
     if (originOf(task) === "schedule" && (error instanceof Outage || isSlackOutage(error))) throw error;
-    const result = errorResult(team, error);
-    record(run, call, { ...result, reads: readsShownIn(team, result.text, readings) });
+    const text = toText(team, messageOf(error));
+    record(run, call, { text, isError: true, reads: readsShownIn(team, text, readings) });
   }
 }
 
@@ -146,12 +146,8 @@ export async function answerToolCalls(run: Run): Promise<boolean> {
     const action = findActionByKey(team, OSKI, callKeyOf(run, call));
     if (!action || !isSettled(action.state)) continue;
     const made = unwrap(team, call);
-    record(
-      run,
-      made,
-      { ...actionResult(team, action), reads: readsWrittenBy(team, action.id, made) },
-      action,
-    );
+    const reads = readsWrittenBy(team, action.id, made);
+    record(run, made, { ...actionResult(team, action), reads }, action);
   }
   return conversation.openCalls().length === 0;
 }

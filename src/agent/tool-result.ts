@@ -1,7 +1,6 @@
 import { sha256 } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { StoredMedia } from "../core/messages.ts";
-import { messageOf } from "../core/refusal.ts";
 import { maskSecrets } from "../core/secrets.ts";
 import { displayName } from "../gate/decide.ts";
 import { wasEdited } from "../gate/store.ts";
@@ -13,14 +12,8 @@ import type { Media } from "./tool.ts";
 
 /** JSON from a generated tool or a server can take the shape of media, but never holds real bytes. */
 export function isMedia(output: unknown): output is Media {
-  return (
-    typeof output === "object" &&
-    output !== null &&
-    "kind" in output &&
-    output.kind === "media" &&
-    "bytes" in output &&
-    output.bytes instanceof Uint8Array
-  );
+  const { kind, bytes } = Object(output);
+  return kind === "media" && bytes instanceof Uint8Array;
 }
 
 /** Whatever a tool returned, as text that is safe to store and to send to the model. */
@@ -46,10 +39,6 @@ export async function storeMedia(
   const key = bucketKey(team, `scratch/${taskId}/${sha256(bytes)}`);
   await storeOnce(team, key, () => team.env.FILES.put(key, bytes));
   return { key, mediaType, bytes: bytes.length, maxTokens };
-}
-
-export function errorResult(team: TeamContext, error: unknown): ToolResult {
-  return { text: toText(team, messageOf(error)), isError: true };
 }
 
 /** What the model is told of an action that has settled. */

@@ -3,6 +3,7 @@ import { LIMITS } from "../core/limits.ts";
 import { type Reply, textIn } from "../core/messages.ts";
 import { messageOf } from "../core/refusal.ts";
 import { stringifyMasked } from "../core/secrets.ts";
+import { withTimeout } from "../core/timeout.ts";
 import { log, type TeamContext } from "../runtime/context.ts";
 import { chooseSupervisor } from "./choice.ts";
 import { ModelError } from "./failure.ts";
@@ -52,7 +53,7 @@ export async function askSupervisor<Answer>(
   charge: Charge,
   { system, data, schema }: { system: string; data: unknown; schema: z.ZodType<Answer> },
 ): Promise<Advice<Answer>> {
-  const noOpinion = (why: string, error?: unknown): Advice<Answer> => {
+  const noOpinion = (why: string, error?: unknown): { answer: null; why: string } => {
     log(team, "supervisor.no_opinion", {
       task: charge.taskId,
       why,
@@ -60,25 +61,21 @@ export async function askSupervisor<Answer>(
     });
     return { answer: null, why };
   };
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), LIMITS.supervisorTimeoutMs);
-  let said: Reply | undefined;
-  try {
-    said = await askWithinBudget(team, charge, {
-      system,
-      messages: [{ role: "user", text: stringifyMasked(data, team.secrets) }],
-      answerSchema: schema,
-      signal: timeout.signal,
-    });
-  } catch (error) {
-    return noOpinion(
-      timeout.signal.aborted ? "The supervisor took too long." : describeFailure(error),
-      error,
-    );
-  } finally {
-    clearTimeout(timer);
-  }
+  const said = await withTimeout(LIMITS.supervisorTimeoutMs, async (signal) => {
+    try {
+      const text = stringifyMasked(data, team.secrets);
+      return await askWithinBudget(team, charge, {
+        system,
+        messages: [{ role: "user", text }],
+        answerSchema: schema,
+        signal,
+      });
+    } catch (error) {
+      return noOpinion(signal.aborted ? "The supervisor took too long." : describeFailure(error), error);
+    }
+  });
   if (!said) return noOpinion("The supervisor's budget for today is spent.");
+  if ("why" in said) return said;
   if (said.stop !== "done") return noOpinion(NO_ANSWER[said.stop] ?? INVALID);
   try {
     // Many models fence their JSON.
