@@ -16,13 +16,21 @@ function sourcesAtStart(file, seen = new Set()) {
   ];
 }
 
-test("a start loads no page, document reader, MCP library or sandbox engine", () => {
+test("a start loads no page, model SDK, document reader, MCP library or sandbox engine", () => {
   const { modules } = inject("build").bundle;
   const atStart = sourcesAtStart(modules[0].path).join("\n");
   const all = modules
     .flatMap((module) => (module.type === "ESModule" ? sourcesAtStart(module.path) : []))
     .join("\n");
-  const late = ["hono/dist/jsx/", "/unpdf/", "/fflate/", "/openai/", "/@modelcontextprotocol/", "/@jitl/"];
+  const late = [
+    "hono/dist/jsx/",
+    "/unpdf/",
+    "/fflate/",
+    "/openai/",
+    "/@anthropic-ai/",
+    "/@modelcontextprotocol/",
+    "/@jitl/",
+  ];
   expect(atStart).toContain("/drizzle-orm/");
   expect(late.filter((name) => all.includes(name))).toEqual(late);
   expect(late.filter((name) => atStart.includes(name))).toEqual([]);

@@ -1,5 +1,4 @@
-import { zipSync } from "fflate";
-import { utf8 } from "./setup.ts";
+import { strToU8, zipSync } from "fflate";
 
 const relations = (targets) =>
   `<Relationships>${Object.entries(targets)
@@ -8,7 +7,7 @@ const relations = (targets) =>
 
 function office(main, parts) {
   const all = { "_rels/.rels": relations({ officeDocument: main }), ...parts };
-  return zipSync(Object.fromEntries(Object.entries(all).map(([name, xml]) => [name, utf8(xml)])));
+  return zipSync(Object.fromEntries(Object.entries(all).map(([name, xml]) => [name, strToU8(xml)])));
 }
 
 export const word = (body) =>
@@ -43,5 +42,5 @@ export function pdf(pages, trailer = "") {
     }),
   ];
   const body = objects.map((object, at) => `${at + 1} 0 obj\n${object}\nendobj\n`).join("");
-  return utf8(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R${trailer}>>\n%%EOF`);
+  return strToU8(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R${trailer}>>\n%%EOF`);
 }
