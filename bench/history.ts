@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { AuditCheck } from "../src/features/audit/operations.ts";
+import type { AuditCheck } from "../src/features/audit/check.ts";
 import { apiCases } from "./history/api-cases.ts";
 import { pageCases } from "./history/page-cases.ts";
 import { slackCases } from "./history/slack-cases.ts";

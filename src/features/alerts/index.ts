@@ -30,12 +30,11 @@ function watchQueue(team: TeamContext): void {
   const task = nextTask(team, Date.now());
   const before = kv.get<{ mark: string; since: number }>(QUEUE_MARK_KEY);
   if (!task) return void (before && kv.delete(QUEUE_MARK_KEY));
-  const mark = `${task.id}:${
-    team.db
-      .select({ seq: max(steps.seq) })
-      .from(steps)
-      .get()?.seq
-  }`;
+  const lastStep = team.db
+    .select({ seq: max(steps.seq) })
+    .from(steps)
+    .get();
+  const mark = `${task.id}:${lastStep?.seq}`;
   if (before?.mark !== mark) return kv.put(QUEUE_MARK_KEY, { mark, since: Date.now() });
   if (Date.now() - before.since < PATIENCE_MS) return;
   raise(

@@ -1,15 +1,23 @@
 import { and, asc, eq, getTableColumns, gt, lt, lte, max, sql } from "drizzle-orm";
+import { z } from "zod";
 import { type AuditRow, auditHeadOf, FORGED_CHARACTERS, whileFlushed } from "../../runtime/audit.ts";
 import { CHAIN_START, type ChainHead, followChain, tamperingOf } from "../../runtime/audit-chain.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { auditLog, openD1 } from "../../runtime/d1.ts";
 import { getMeta } from "../../runtime/meta.ts";
-import type { AuditCheck } from "./operations.ts";
 
 /** Large pages, since one request may make only 1,000 queries. */
 const READ_ROWS = 5000;
 const READ_BYTES = 4_000_000;
 const ADDED_ROWS_SHOWN = 100;
+
+export const auditCheck = z.object({
+  ok: z.boolean(),
+  rows: z.number().describe("How many rows were found whole"),
+  problem: z.string().nullable(),
+});
+
+export type AuditCheck = z.output<typeof auditCheck>;
 
 /** A team's rows, oldest first and up to `lastSeq`, a page at a time. */
 export async function* readAudit(

@@ -1,20 +1,94 @@
 import { z } from "zod";
+import { canSeeTask } from "../../agent/operations.ts";
+import { type Actor, actorId } from "../../core/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { clip } from "../../core/text.ts";
+import { DAY_MS, localDay, nextDayStart } from "../../core/time.ts";
 import { noInput } from "../../core/validate.ts";
+import { visibilityOf } from "../../gate/access.ts";
+import { displayName } from "../../gate/decide.ts";
+import { getAction } from "../../gate/store.ts";
+import { type AuditRow, auditHeadOf } from "../../runtime/audit.ts";
+import { isValidTime, tamperingOf } from "../../runtime/audit-chain.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
-import { openAuditLog, verifyAudit } from "./check.ts";
-import { auditPageOperations } from "./page-data.ts";
+import { getTask } from "../../runtime/tasks.ts";
+import { canSeeChannel } from "../../slack/api/audience.ts";
+import { auditCheck, openAuditLog, verifyAudit } from "./check.ts";
+import { lastAuditSeqBefore, searchAudit } from "./search.ts";
 
-const auditCheck = z.object({
-  ok: z.boolean(),
-  rows: z.number().describe("How many rows were found whole"),
-  problem: z.string().nullable(),
+const PAGE_ROWS = 50;
+const SHOWN_CHARACTERS = 4000;
+const EXPORT_ROWS = 200;
+const EXPORT_CHARACTERS = 4_000_000;
+
+/** Entries about a task or an action that hold figures, and nothing that anyone said. */
+const WORDLESS_TYPES = [
+  "model.call",
+  "trust.changed",
+  "task.waiting",
+  "action.undone",
+  "action.marked_wrong",
+];
+const WITHHELD = JSON.stringify({
+  withheld: "It is from a conversation that you are not in, or that is no longer stored.",
 });
 
-export type AuditCheck = z.output<typeof auditCheck>;
+const word = z.string().trim().max(200).optional();
+const auditInput = z.strictObject({
+  from: z.number().int().min(0).optional(),
+  type: word,
+  actor: word,
+  id: word,
+  until: z.iso.date().optional(),
+});
+
+type CheckedRow = AuditRow & { tampered: string | undefined };
+
+function check(rows: AuditRow[], lastSeq: number): CheckedRow[] {
+  return rows.map((row) => ({ ...row, tampered: tamperingOf(row, lastSeq) }));
+}
+
+async function mayRead(team: TeamContext, actor: Actor, row: CheckedRow): Promise<boolean> {
+  const { type, taskId, actionId } = row;
+  if (actor.kind === "key" || WORDLESS_TYPES.includes(type)) return true;
+  if (type === "schedule.added")
+    return (
+      row.actor === actorId(actor) ||
+      (!row.tampered && canSeeChannel(team, actor, JSON.parse(row.data).channel))
+    );
+  try {
+    if (taskId && !(await canSeeTask(team, actor, getTask(team, taskId)))) return false;
+    return !actionId || (await visibilityOf(team, actor, getAction(team, actionId))) === "all";
+  } catch (error) {
+    // Once it has been pruned, nothing says where it was asked.
+    if (error instanceof Refusal) return false;
+    throw error;
+  }
+}
+
+/** The hash goes too: with it, a guess at a short message could be checked. */
+function screen(team: TeamContext, actor: Actor, rows: CheckedRow[]): Promise<CheckedRow[]> {
+  return Promise.all(
+    rows.map(async (row) => ((await mayRead(team, actor, row)) ? row : { ...row, data: WITHHELD, hash: "" })),
+  );
+}
+
+/** Whatever the filter, since nothing in a forged row can be believed. */
+async function addedRows(team: TeamContext): Promise<CheckedRow[]> {
+  const { head, added } = await openAuditLog(team);
+  return check(added, head.seq);
+}
+
+async function lastSeqOf(team: TeamContext, until: string | undefined): Promise<number> {
+  if (!until) return auditHeadOf(team).seq;
+  const zone = team.settings.OSKI_TIMEZONE;
+  let end = Date.parse(until) - DAY_MS;
+  while (localDay(end, zone) <= until && end < Date.now()) end = nextDayStart(end, zone);
+  return end < Date.now() ? lastAuditSeqBefore(team, end) : auditHeadOf(team).seq;
+}
 
 export const auditOperations = {
-  ...auditPageOperations,
-
   /** Brings D1 up to date, so that the Worker can stream the log from there. */
   openAudit: operation("admin", noInput, async (team) => {
     const { head, added } = await openAuditLog(team);
@@ -26,4 +100,46 @@ export const auditOperations = {
     output: auditCheck,
     run: verifyAudit,
   }),
+
+  auditPage: operation("admin", auditInput, async (team, actor, { from, until, ...filter }) => {
+    const added = from === undefined ? await addedRows(team) : [];
+    const range = { from: from ?? (await lastSeqOf(team, until)), to: 1, limit: PAGE_ROWS };
+    const { rows, next } = range.from > 0 ? await searchAudit(team, filter, range) : { rows: [], next: null };
+    const entries = (await screen(team, actor, [...added, ...check(rows, auditHeadOf(team).seq)])).map(
+      (row) => ({
+        ...row,
+        at: isValidTime(row.at) ? row.at : 0,
+        actorName: displayName(team, row.actor),
+        data: clip(
+          row.tampered ? String(row.data) : JSON.stringify(JSON.parse(row.data), null, 2),
+          SHOWN_CHARACTERS,
+        ),
+        isWithheld: row.data === WITHHELD,
+      }),
+    );
+    return { entries, next };
+  }),
+
+  /** One stretch of an export, oldest first. Its `to` is passed back in, so that the export has an end. */
+  exportAuditStretch: operation(
+    "admin",
+    auditInput.extend({ to: z.number().int().optional() }),
+    async (team, actor, { from = 1, to, until, ...filter }) => {
+      const added = to === undefined ? await addedRows(team) : [];
+      const range = { from, to: to ?? (await lastSeqOf(team, until)), limit: EXPORT_ROWS };
+      const found = from <= range.to ? await searchAudit(team, filter, range) : { rows: [], next: null };
+      const rows: AuditRow[] = [];
+      let size = 0;
+      for (const row of found.rows) {
+        if (size > EXPORT_CHARACTERS) break;
+        rows.push(row);
+        size += row.data.length;
+      }
+      return {
+        rows: await screen(team, actor, [...added, ...check(rows, auditHeadOf(team).seq)]),
+        next: found.rows[rows.length]?.seq ?? found.next,
+        to: range.to,
+      };
+    },
+  ),
 };

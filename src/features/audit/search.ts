@@ -1,8 +1,7 @@
 import { and, asc, between, desc, eq, or, type SQL, sql } from "drizzle-orm";
-import type { AuditRow } from "../../runtime/audit.ts";
+import { type AuditRow, auditHeadOf } from "../../runtime/audit.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { auditLog, openD1 } from "../../runtime/d1.ts";
-import { getMeta } from "../../runtime/meta.ts";
 
 export interface AuditFilter {
   /** A type, or the start of one. */
@@ -23,10 +22,6 @@ function matching({ type, actor, id }: AuditFilter): SQL | undefined {
   );
 }
 
-export function lastAuditSeq(team: TeamContext): number {
-  return getMeta(team, "auditHead")?.seq ?? 0;
-}
-
 /** The last row from before an instant. Rows are in the order of time, so one query finds it by halving. */
 export async function lastAuditSeqBefore(team: TeamContext, at: number): Promise<number> {
   const middle = "(low + high + 1) / 2";
@@ -35,7 +30,9 @@ export async function lastAuditSeqBefore(team: TeamContext, at: number): Promise
       SELECT 0, CAST(?3 AS INTEGER) UNION ALL
       SELECT iif(${isBefore}, ${middle}, low), iif(${isBefore}, high, ${middle} - 1) FROM span WHERE low < high
     ) SELECT max(low) AS seq FROM span`;
-  return (await team.env.DB.prepare(query).bind(team.id, at, lastAuditSeq(team)).first<number>("seq")) ?? 0;
+  return (
+    (await team.env.DB.prepare(query).bind(team.id, at, auditHeadOf(team).seq).first<number>("seq")) ?? 0
+  );
 }
 
 /** Matching rows on the way from row `from` to row `to`, in either direction. `next` is where to go on. */

@@ -26,20 +26,17 @@ export interface Session {
 }
 
 /** A server's answer must not be able to fill the object's memory. */
-function limitedFetch(stop: AbortController): (url: string | URL, init?: RequestInit) => Promise<Response> {
-  return async (url, init) => {
-    const response = await fetch(url, init);
-    let bytes = 0;
-    const counter = new TransformStream<Uint8Array, Uint8Array>({
-      transform(chunk, stream) {
-        bytes += chunk.length;
-        if (bytes <= MAX_RESPONSE_BYTES) return stream.enqueue(chunk);
-        stop.abort(new Error(`its answer is larger than ${MAX_RESPONSE_BYTES} bytes`));
-        stream.terminate();
-      },
-    });
-    return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
-  };
+function limitBody(response: Response, stop: AbortController): Response {
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      bytes += chunk.length;
+      if (bytes <= MAX_RESPONSE_BYTES) return stream.enqueue(chunk);
+      stop.abort(new Error(`its answer is larger than ${MAX_RESPONSE_BYTES} bytes`));
+      stream.terminate();
+    },
+  });
+  return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
 /** A tool that could not be named, told from another or shown to the model is left out. */
@@ -72,10 +69,8 @@ export async function withSession<Result>(
     authorizationOf(team, connection),
   ]);
   const stop = new AbortController();
-  const timer = setTimeout(
-    () => stop.abort(new Error(`no answer within ${timeoutSeconds} s`)),
-    timeoutSeconds * SECOND_MS,
-  );
+  const tooLate = new Error(`no answer within ${timeoutSeconds} s`);
+  const timer = setTimeout(() => stop.abort(tooLate), timeoutSeconds * SECOND_MS);
   const signal = AbortSignal.any([stop.signal, ...(cancel ? [cancel] : [])]);
   const stopped = new Promise<never>((_, reject) =>
     signal.addEventListener("abort", () => reject(signal.reason)),
@@ -83,7 +78,7 @@ export async function withSession<Result>(
   let challenge: string | null = null;
   const transport = new mcp.StreamableHTTPClientTransport(new URL(url), {
     async fetch(target, init) {
-      const response = await limitedFetch(stop)(target, init);
+      const response = limitBody(await fetch(target, init), stop);
       if (response.status === 401) challenge = response.headers.get("www-authenticate");
       return response;
     },

@@ -32,7 +32,3 @@ export function failed(detail: string, fix: string): Finding {
 export function unset(secret: string, effect: string): Finding {
   return failed(`${secret} is not set, so ${effect}.`, "Run oski deploy, which makes it or asks for it.");
 }
-
-export function replaceSecret(secret: string): string {
-  return `Store the right one: npx wrangler secret put ${secret}`;
-}

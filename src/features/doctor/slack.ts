@@ -2,7 +2,7 @@ import { WebAPIPlatformError } from "@slack/web-api";
 import type { TeamContext } from "../../runtime/context.ts";
 import { hasSlack, slackOf } from "../../slack/api/client.ts";
 import { AGENT_SCOPE, botScopes } from "../../slack/api/manifest.ts";
-import { type Finding, failed, ok, replaceSecret, unset, warning } from "./finding.ts";
+import { type Finding, failed, ok, unset, warning } from "./finding.ts";
 
 const BAD_TOKEN = ["invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired"];
 
@@ -31,7 +31,10 @@ export async function checkSlackApp(team: TeamContext): Promise<Finding> {
     return ok(`Connected to ${slackTeamName} as @${user}, with every scope.`);
   } catch (error) {
     if (!BAD_TOKEN.includes(codeOf(error))) throw error;
-    return failed(`Slack refused the token (${codeOf(error)}).`, replaceSecret("OSKI_SLACK_BOT_TOKEN"));
+    return failed(
+      `Slack refused the token (${codeOf(error)}).`,
+      "Store the right one: npx wrangler secret put OSKI_SLACK_BOT_TOKEN",
+    );
   }
 }
 

@@ -28,27 +28,26 @@ ${AUTHORING_GUIDE}
 
 Answer with two fenced blocks and nothing else: \`\`\`ts with the file, then \`\`\`json with an array of one to five examples.`;
 
-export interface Commission {
+interface Commission {
   task: Task;
   /** Names the tool call, so that a restart finds its drafts. */
   callKey: string;
   name: string;
   spec: string;
+  signal: AbortSignal;
 }
 
 function fenced(reply: string, language: string): string {
-  const block = new RegExp(`^\`\`\`(?:${language})[ \\t]*\\r?\\n(.*?)^\`\`\`[ \\t]*\\r?$`, "ms").exec(
-    reply,
-  )?.[1];
+  const fence = new RegExp(`^\`\`\`(?:${language})[ \\t]*\\r?\\n(.*?)^\`\`\`[ \\t]*\\r?$`, "ms");
+  const block = fence.exec(reply)?.[1];
   if (block) return block;
   throw new Refusal("invalid_input", `The answer has no complete \`\`\`${language.split("|")[0]} block.`);
 }
 
 async function readDraft(
   team: TeamContext,
-  name: string,
+  { name, signal }: Commission,
   reply: string,
-  signal: AbortSignal,
 ): Promise<ToolSource> {
   const source = fenced(reply, "ts|typescript");
   const draft = validate(toolSourceInput, { source, examples: JSON.parse(fenced(reply, "json")) });
@@ -58,12 +57,7 @@ async function readDraft(
   return draft;
 }
 
-async function askWriter(
-  team: TeamContext,
-  task: Task,
-  parts: string[],
-  signal: AbortSignal,
-): Promise<string> {
+async function askWriter(team: TeamContext, { task, signal }: Commission, parts: string[]): Promise<string> {
   const called = await callModel(
     team,
     { spender: { kind: "task" }, purpose: "write_tool", payer: task.requesterId, taskId: task.id },
@@ -102,12 +96,8 @@ function requireAllowed(team: TeamContext, { task, name }: Commission, day: stri
 }
 
 /** Has the strong model write a tool that passes its own examples. */
-export async function writeTool(
-  team: TeamContext,
-  commission: Commission,
-  signal: AbortSignal,
-): Promise<ToolSource> {
-  const { task, callKey, name, spec } = commission;
+export async function writeTool(team: TeamContext, commission: Commission): Promise<ToolSource> {
+  const { callKey, name, spec } = commission;
   const day = localDay(Date.now(), team.settings.OSKI_TIMEZONE);
   const replies =
     team.db.select().from(toolDrafts).where(eq(toolDrafts.callKey, callKey)).get()?.replies ?? [];
@@ -124,7 +114,7 @@ export async function writeTool(
   let repair: string[] = [];
   let problem = "";
   for (let tries = 0; tries < MAX_TRIES; tries++) {
-    const reply = replies[tries] ?? (await askWriter(team, task, [...brief, ...repair], signal));
+    const reply = replies[tries] ?? (await askWriter(team, commission, [...brief, ...repair]));
     replies[tries] = reply;
     team.db
       .insert(toolDrafts)
@@ -132,7 +122,7 @@ export async function writeTool(
       .onConflictDoUpdate({ target: toolDrafts.callKey, set: { replies } })
       .run();
     try {
-      return await readDraft(team, name, reply, signal);
+      return await readDraft(team, commission, reply);
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof SyntaxError)) throw error;
       problem = messageOf(error);

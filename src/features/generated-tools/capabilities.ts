@@ -33,6 +33,6 @@ export const capabilities: Capabilities = {
     tools: { ...reads.tools, install: (source) => installTool(team, action, source, beforeWriting) },
   }),
   prepare: (team, { task, callKey, signal }) => ({
-    writeTool: (name, spec) => writeTool(team, { task, callKey, name, spec }, signal),
+    writeTool: (name, spec) => writeTool(team, { task, callKey, name, spec, signal }),
   }),
 };

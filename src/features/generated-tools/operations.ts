@@ -1,15 +1,25 @@
+import { eq } from "drizzle-orm";
 import { z } from "zod";
+import { pendingCalls } from "../../agent/pending-calls.ts";
 import { runReadTool } from "../../agent/run-read.ts";
 import { describeTool, listTools } from "../../agent/tool-list.ts";
 import { credential, toolDetail, toolNameInput, toolRun, toolView } from "../../agent/tool-schemas.ts";
-import { actorId } from "../../core/actor.ts";
+import { actorId, OSKI } from "../../core/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { seal } from "../../core/sealed.ts";
+import { MINUTE_MS } from "../../core/time.ts";
+import { withTimeout } from "../../core/timeout.ts";
+import { submit } from "../../gate/submit.ts";
+import type { Action } from "../../gate/tables.ts";
 import { viewAction } from "../../gate/view.ts";
+import { audit } from "../../runtime/audit.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { endpoint } from "../../runtime/operation.ts";
-import { rollBack, submitTool } from "./manage.ts";
-import { deleteSecret, secretNames, setSecret } from "./secrets.ts";
-import { toolSourceInput } from "./source.ts";
-import { disable, getGenerated, makeLive } from "./store.ts";
+import { reviewTool } from "./review.ts";
+import { secretNames } from "./secrets.ts";
+import { type ToolSource, toolSourceInput } from "./source.ts";
+import { CODEGEN_OFF, disable, getGenerated, makeLive, REVIEW_TOOL, versionsOf } from "./store.ts";
+import { toolSecrets } from "./tables.ts";
 import { viewGenerated } from "./tool.ts";
 
 const secretNameInput = z.strictObject({
@@ -20,6 +30,36 @@ const shown = {
   subject: "tool",
   versionOf: (team: TeamContext, { name }: { name: string }) => String(getGenerated(team, name).version),
 };
+
+/** Puts a person's tool up for review. The same tool again gets the review that is waiting. */
+async function submitTool(team: TeamContext, requesterId: string, input: ToolSource): Promise<Action> {
+  if (!team.settings.OSKI_ENABLE_CODEGEN) throw new Refusal("forbidden", CODEGEN_OFF);
+  const preview = await withTimeout(MINUTE_MS, (signal) => reviewTool(team, input, signal));
+  const waiting = pendingCalls(team, REVIEW_TOOL).find(
+    (other) => other.taskId === null && other.preview.binding === preview.binding,
+  );
+  return (
+    waiting ??
+    submit(team, {
+      caller: OSKI,
+      agentId: OSKI,
+      category: REVIEW_TOOL,
+      tool: REVIEW_TOOL,
+      declared: "irreversible",
+      input,
+      preview,
+      context: "An admin submitted this tool for review.",
+      requesterId,
+      spender: { kind: "supervisor" },
+      idempotencyKey: null,
+      taskId: null,
+      channel: null,
+      threadTs: null,
+      isPrivate: false,
+      canUndo: false,
+    })
+  );
+}
 
 export const toolOperations = {
   listTools: endpoint("GET /tools", "Every tool, usable or not", {
@@ -40,10 +80,8 @@ export const toolOperations = {
     output: z.object({ name: z.string(), actionId: z.string(), approvalUrl: z.string() }),
     quota: "new work",
     async run(team, actor, input) {
-      const { target, actionId, approvalUrl } = viewAction(
-        team,
-        await submitTool(team, actorId(actor), input),
-      );
+      const review = await submitTool(team, actorId(actor), input);
+      const { target, actionId, approvalUrl } = viewAction(team, review);
       return { name: target ?? "", actionId, approvalUrl };
     },
   }),
@@ -73,6 +111,7 @@ export const toolOperations = {
       return viewGenerated(team, getGenerated(team, name));
     },
   }),
+  /** Every earlier version has had its review, so going back to one needs none. It enables nothing. */
   rollBackTool: endpoint("POST /tools/:name/rollback", "Go back to an approved version", {
     access: "admin",
     input: toolNameInput.extend({
@@ -80,8 +119,12 @@ export const toolOperations = {
     }),
     output: toolView,
     shown,
-    run(team, actor, { name, version }) {
-      rollBack(team, actorId(actor), name, version);
+    run(team, actor, { name, version: to }) {
+      const live = getGenerated(team, name);
+      const version = versionsOf(team, name).find((each) => each.version === (to ?? live.version - 1));
+      if (!version)
+        throw new Refusal("conflict", `${name} has no ${to ? `version ${to}` : "earlier version"}.`);
+      makeLive(team, actorId(actor), version, live.disabledWhy);
       return viewGenerated(team, getGenerated(team, name));
     },
   }),
@@ -97,7 +140,13 @@ export const toolOperations = {
     output: secretNameInput,
     quota: "new work",
     async run(team, actor, { name, value }) {
-      await setSecret(team, actorId(actor), name, value);
+      const sealed = await seal(team.settings, value);
+      team.db
+        .insert(toolSecrets)
+        .values({ name, sealed })
+        .onConflictDoUpdate({ target: toolSecrets.name, set: { sealed } })
+        .run();
+      audit(team, "tool.secret_set", { actor: actorId(actor), facts: { name } });
       return { name };
     },
   }),
@@ -106,7 +155,9 @@ export const toolOperations = {
     input: secretNameInput,
     output: secretNameInput,
     run(team, actor, { name }) {
-      deleteSecret(team, actorId(actor), name);
+      if (!team.db.delete(toolSecrets).where(eq(toolSecrets.name, name)).returning().get())
+        throw new Refusal("not_found", `There is no secret named ${name}.`);
+      audit(team, "tool.secret_deleted", { actor: actorId(actor), facts: { name } });
       return { name };
     },
   }),

@@ -1,4 +1,5 @@
 import { eq, gt, sql } from "drizzle-orm";
+import type { SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import pLimit from "p-limit";
 import { Refusal } from "../../core/refusal.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
@@ -24,18 +25,21 @@ const RESTARTS_TO_DISABLE = 3;
 
 const { name, openRuns, restarts } = generatedTools;
 
-export function beginRun({ db }: TeamContext, toolName: string): void {
-  db.update(generatedTools)
-    .set({ openRuns: sql`${openRuns} + 1` })
-    .where(eq(name, toolName))
-    .run();
-}
-
-export function endRun({ db }: TeamContext, toolName: string): void {
-  db.update(generatedTools)
-    .set({ openRuns: sql`${openRuns} - 1`, restarts: 0 })
-    .where(eq(name, toolName))
-    .run();
+/** Counts the run as open, durably, for as long as it lasts. */
+export async function asOpenRun<Result>(
+  team: TeamContext,
+  toolName: string,
+  run: () => Promise<Result>,
+): Promise<Result> {
+  const update = (change: SQLiteUpdateSetSource<typeof generatedTools>): unknown =>
+    team.db.update(generatedTools).set(change).where(eq(name, toolName)).run();
+  update({ openRuns: sql`${openRuns} + 1` });
+  try {
+    await team.storage.sync();
+    return await run();
+  } finally {
+    update({ openRuns: sql`${openRuns} - 1`, restarts: 0 });
+  }
 }
 
 /** For an object that is starting: any run that is open then was cut off. */

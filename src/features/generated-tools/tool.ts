@@ -7,12 +7,12 @@ import { OutcomeUnknown, Refusal, rethrowAsOutage } from "../../core/refusal.ts"
 import { checkOnly } from "../../core/validate.ts";
 import { highestLevel, type Level } from "../../gate/verdict.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
-import { beginRun, endRun, inSandboxSlot } from "./runs.ts";
+import { asOpenRun, inSandboxSlot } from "./runs.ts";
 import { stripTypes } from "./sandbox/compile.ts";
 import type { Manifest } from "./sandbox/manifest.ts";
 import { runTool } from "./sandbox/run.ts";
 import type { SandboxFiles } from "./sandbox/types.ts";
-import { readSecrets } from "./secrets.ts";
+import { readSecret } from "./secrets.ts";
 import {
   findGenerated,
   type GeneratedTool,
@@ -65,11 +65,8 @@ function sandboxFiles({ files }: ReadContext): SandboxFiles {
       return part;
     },
     async list(filter) {
-      const listing = await files.list(filter);
-      return {
-        ...listing,
-        files: listing.files.map(({ path, size, modifiedAt }) => ({ path, size, modifiedAt })),
-      };
+      const { files: found, truncated } = await files.list(filter);
+      return { files: found.map(({ path, size, modifiedAt }) => ({ path, size, modifiedAt })), truncated };
     },
     search: files.search,
   };
@@ -82,13 +79,10 @@ async function run(
   context: ReadContext | ActionContext,
 ): Promise<unknown> {
   const { manifest } = tool;
-  const [code, secrets] = await Promise.all([
-    loadCode(team, tool),
-    readSecrets(
-      team,
-      manifest.secrets.map(({ name }) => name),
-    ),
-  ]);
+  const code = await loadCode(team, tool);
+  const secrets = await Promise.all(
+    manifest.secrets.map(async (secret) => ({ ...secret, value: await readSecret(team, secret.name) })),
+  );
   let possibleEffects = 0;
   const send: Fetch = async (url, init) => {
     if (init?.method === "GET") return fetch(url, init);
@@ -104,24 +98,13 @@ async function run(
     const current = getGenerated(team, tool.name);
     requireUsable(team, current);
     if (current.version !== tool.version) throw new Refusal("conflict", `${tool.name} has just changed.`);
-    beginRun(team, tool.name);
-    try {
-      await team.storage.sync();
+    return asOpenRun(team, tool.name, async () => {
       const { timezone, signal } = context;
-      const options = {
-        files: sandboxFiles(context),
-        fetch: send,
-        secrets,
-        now: Date.now(),
-        timezone,
-        signal,
-      };
-      const ended = await runTool({ code, manifest }, input, options);
+      const options = { files: sandboxFiles(context), fetch: send, secrets, timezone, signal };
+      const ended = await runTool({ code, manifest }, input, { ...options, now: Date.now() });
       if (ended.status === "limit") quarantine(team, tool, ended.message);
       return ended;
-    } finally {
-      endRun(team, tool.name);
-    }
+    });
   });
   if (result.status === "ok") return result.output;
   const message = result.status === "limit" ? `${result.message} It is now disabled.` : result.message;

@@ -1,12 +1,12 @@
 import { sha256 } from "../../core/hash.ts";
 import { highestLevel, type Level } from "../../gate/verdict.ts";
-import { nameWithSigns, saysWipe } from "./danger.ts";
+import { findSigns, nameWithSigns, saysWipe } from "./danger.ts";
+import { PROSE } from "./danger-words.ts";
 import { type Folders, findFolders, holdsData, type Place, placeOf } from "./places.ts";
+import { readShell } from "./read-shell.ts";
 import type { HookEvent } from "./schemas.ts";
 import { stepsOf } from "./shell.ts";
-import type { ShellScript } from "./shell-script.ts";
 import { isCheck, levelOfStep } from "./shell-table.ts";
-import { findToolSigns } from "./tool-input.ts";
 
 export interface Classification {
   category: string;
@@ -37,6 +37,33 @@ const EDIT_CATEGORIES: Record<Place, string> = {
 
 const MAX_CATEGORY_LENGTH = 150;
 const MAX_TOOL_NAME_LENGTH = 190;
+
+/** The gate refuses a call long before this, so reading it would only cost time. */
+const MAX_READ_LENGTH = 1_000_000;
+/** A statement counts in any field. */
+const SQL = /^\s*((drop|truncate|alter) (table|database|schema)|delete from|update \S+ set)\s/i;
+const NAMES_SOMETHING = /(^|_)(id|ids|path|url|owner|repo|ref)$|[a-z](Id|Ids|Path|Url)$/;
+
+/** The signs in any tool's name and input: `force: true`, `method: "delete"`, a query or a command. */
+function findToolSigns(tool: string, input: Record<string, unknown>): string[] {
+  const texts = [tool];
+  const ownName = tool.split("__").at(-1) ?? "";
+  const isSearch = /search/i.test(ownName.replace(/(elastic|open|meili)search/i, ""));
+  const fields = Object.entries(input);
+  // The list grows as it is walked, so no depth of input can overflow the stack.
+  for (const [key, value] of fields) {
+    if (value === false || value === null || (isSearch && /^(q|query)$/.test(key))) continue;
+    texts.push(value === true ? `--${key.replace(/_|(?<=[a-z])(?=[A-Z])/g, "-").toLowerCase()}` : key);
+    if (typeof value === "object") for (const field of Object.entries(value)) fields.push(field);
+    else if (
+      typeof value === "string" &&
+      (SQL.test(value) || !(PROSE.test(key) || NAMES_SOMETHING.test(key)))
+    )
+      texts.push(value);
+  }
+  const length = texts.reduce((sum, text) => sum + text.length, 0);
+  return length > MAX_READ_LENGTH ? ["(input)"] : findSigns(texts);
+}
 
 /** A compound command is a category of its own, at the level of its worst step. */
 function classifySteps(steps: string[]): Classification | undefined {
@@ -74,10 +101,7 @@ function classifyTool({ tool_name: tool, tool_input: input }: HookEvent): Classi
 }
 
 /** Undefined for a call that changes nothing. A category always comes with the same level. */
-export function classifyCall(
-  event: HookEvent,
-  readShell: (source: string) => ShellScript,
-): Classification | undefined {
+export function classifyCall(event: HookEvent): Classification | undefined {
   const { tool_name: tool, tool_input: input, cwd, transcript_path } = event;
   if (OSKI_TOOL.test(tool)) return undefined;
   if (LEFT_TO_CLAUDE_CODE.has(tool)) {

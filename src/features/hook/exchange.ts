@@ -69,15 +69,8 @@ export function answer(permissionDecision: "allow" | "deny" | "ask", reason: str
   };
 }
 
-export function toAnswer({
-  actionId,
-  state,
-  version,
-  action,
-  caller,
-  decidedBy,
-  reason,
-}: ActionView): HookAnswer {
+export function toAnswer(view: ActionView): HookAnswer {
+  const { actionId, state, version, action, caller, decidedBy, reason } = view;
   const isUndecided = state === "expired" || (state === "cancelled" && decidedBy === `key:${caller}`);
   if (!wasAllowedToRun(state) && !isUndecided) {
     const why = reason ? ` Their reason: ${reason}` : "";

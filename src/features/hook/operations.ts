@@ -1,3 +1,4 @@
+import { and, eq, gt, like } from "drizzle-orm";
 import { actorId } from "../../core/actor.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { expireIfDue, withdraw } from "../../gate/decide.ts";
@@ -5,14 +6,13 @@ import { expireJob, moveAction } from "../../gate/lifecycle.ts";
 import { mayHaveBegun, recordOutcome } from "../../gate/outcome.ts";
 import { findActionByKey, getAction, updateAction } from "../../gate/store.ts";
 import { submitOutside } from "../../gate/submit.ts";
-import type { Action } from "../../gate/tables.ts";
+import { type Action, actions } from "../../gate/tables.ts";
 import { viewAction } from "../../gate/view.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { addJob, clearLane } from "../../runtime/jobs.ts";
 import { claimOnce } from "../../runtime/meta.ts";
 import { operation } from "../../runtime/operation.ts";
-import { endEditedCall } from "./edited-calls.ts";
 import { holdCallInput, reportCallInput } from "./schemas.ts";
 
 /** Leaves the request that waits time to cancel the action itself. */
@@ -27,6 +27,22 @@ function expireSooner(team: TeamContext, action: Action, expiresAt: number): voi
     clearLane(team, lane);
     addJob(team, expireJob, { actionId: action.id }, { lane, at: expiresAt });
   });
+}
+
+/** Claude Code cannot run a call that a person has edited. It is told their version, and makes a new call. */
+function endEditedCall(team: TeamContext, action: Action): Action {
+  const decidedBy = action.requesterId;
+  const reason = "It was edited, so Claude Code has to ask again with the new version.";
+  return moveAction(team, action, "cancel", decidedBy, { decidedBy, reason });
+}
+
+/** Those that no request waited for when they were approved. Returns how many it ended. */
+export function endLeftEditedCalls(team: TeamContext): number {
+  const isEdited = and(eq(actions.state, "released"), gt(actions.version, 1));
+  const isCall = and(like(actions.idempotencyKey, "hook:%"), eq(actions.agentId, "claude-code"));
+  const left = team.db.select().from(actions).where(and(isEdited, isCall)).limit(100).all();
+  for (const action of left) endEditedCall(team, action);
+  return left.length;
 }
 
 export const hookOperations = {

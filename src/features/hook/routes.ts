@@ -13,9 +13,8 @@ async function answerHook(c: Context<App>): Promise<HookAnswer> {
   const event = validate(hookEvent, parseJson(await c.req.text()));
   // Loaded on first use, so that a cold start for Slack pays for no shell parser.
   const { classifyCall } = await import("./classify.ts");
-  const { readShell } = await import("./read-shell.ts");
   const { answer, idempotencyKeyOf, toAnswer, toOutcome, toSubmission } = await import("./exchange.ts");
-  const kind = classifyCall(event, readShell);
+  const kind = classifyCall(event);
   if (!kind) return {};
   if (event.hook_event_name !== "PreToolUse") {
     await ask(c, "reportCall", {

@@ -1,7 +1,7 @@
 // The steps that say where a command writes, and whether what was there is lost.
 import { OUTPUT } from "./danger.ts";
 import { type Folders, holdsData, placeOf } from "./places.ts";
-import type { ShellWord, WriteMode } from "./shell-script.ts";
+import type { ShellWord, WriteMode } from "./read-shell.ts";
 
 const FAR_PATH = /^([/~]|\.\.\/|\.\.$|\$\{?HOME\b)/;
 export const NO_FILE = /^\/dev\/(null|stdout|stderr)$/;

@@ -2,7 +2,7 @@
 import { findSigns, nameWithSigns } from "./danger.ts";
 import { CHANGES, PROSE, WIPES } from "./danger-words.ts";
 import { findGitSigns } from "./git.ts";
-import type { ShellCommand, ShellWord } from "./shell-script.ts";
+import type { ShellCommand, ShellWord } from "./read-shell.ts";
 import * as table from "./shell-table.ts";
 
 const PLAIN_WORD = /^[\w./@[][\w./@:-]{0,59}$/;

@@ -1,8 +1,8 @@
 import { findSigns, nameWithSigns } from "./danger.ts";
 import { type Folders, holdsData, placeOf } from "./places.ts";
+import type { ShellCommand, ShellScript, ShellWord } from "./read-shell.ts";
 import { farSteps, fileSteps, NO_FILE, outputSteps, writeStep } from "./shell-files.ts";
 import { baseName, fullName, plainWord } from "./shell-name.ts";
-import type { ShellCommand, ShellScript, ShellWord } from "./shell-script.ts";
 import * as table from "./shell-table.ts";
 
 /** A step that only matters beside one that changes something. */

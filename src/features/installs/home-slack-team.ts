@@ -54,9 +54,8 @@ export function heldEventsWork(team: TeamContext): WorkSource {
     async run() {
       const ids = await homeSlackTeamIds(team);
       transaction(team, () => {
-        for (const [key, { event, workspaceId: slackTeamId }] of [
-          ...team.storage.kv.list<Held>({ prefix: HELD_PREFIX }),
-        ]) {
+        const held = [...team.storage.kv.list<Held>({ prefix: HELD_PREFIX })];
+        for (const [key, { event, workspaceId: slackTeamId }] of held) {
           team.storage.kv.delete(key);
           if (ids.includes(slackTeamId)) receive(team, event);
           else log(team, "slack.not_served", { workspace: slackTeamId });

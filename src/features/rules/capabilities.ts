@@ -5,7 +5,7 @@ import { displayName } from "../../gate/decide.ts";
 import { claimOnce } from "../../runtime/meta.ts";
 import { post } from "../../runtime/outbox.ts";
 import { renderRules } from "./manual.ts";
-import { offerRule } from "./offer.ts";
+import { offerRule } from "./slack.ts";
 import { addRule, checkRule, renderRule } from "./store.ts";
 
 declare module "../../agent/tool.ts" {

@@ -60,7 +60,7 @@ export function writeBaseManual(
   actor: string,
   text: string | null,
   cause: FileChange["cause"] = text === null ? "delete" : "upload",
-): Promise<void> {
+): Promise<{ bytes: number }> {
   requireWithinLimit(Buffer.byteLength(text ?? ""));
   const key = bucketKey(team, BASE_KEY);
   return inTurn(team)(async () => {
@@ -70,6 +70,7 @@ export function writeBaseManual(
     else await found?.body.cancel();
     await (text === null ? team.env.FILES.delete(key) : team.env.FILES.put(key, text));
     keepCopy(team, actor, text);
+    return { bytes: Buffer.byteLength(readBaseManual(team)) };
   });
 }
 

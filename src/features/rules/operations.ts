@@ -1,11 +1,8 @@
 import { z } from "zod";
-import { type Actor, actorId, mayDecide } from "../../core/actor.ts";
+import { actorId, mayDecide } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { noInput, numberInput } from "../../core/validate.ts";
-import { requireReviewer } from "../../gate/outcome.ts";
-import type { TeamContext } from "../../runtime/context.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
-import { getRemoved } from "../../runtime/removed.ts";
 import { viewVersion } from "../../workspace/history/operations.ts";
 import { listVersions, openVersion } from "../../workspace/history/versions.ts";
 import { historyPageInput, keptVersion, versionInput } from "../../workspace/schemas.ts";
@@ -31,15 +28,6 @@ function viewRule({ number, section, rule, authorName, createdAt }: LearnedRule)
 
 const manualSize = z.object({ bytes: z.number() });
 
-async function replaceManual(
-  team: TeamContext,
-  actor: Actor,
-  text: string | null,
-): Promise<{ bytes: number }> {
-  await writeBaseManual(team, actorId(actor), text);
-  return { bytes: Buffer.byteLength(readBaseManual(team)) };
-}
-
 export const memoryOperations = {
   listRules: endpoint("GET /rules", "The learned rules", {
     access: "member",
@@ -64,23 +52,14 @@ export const memoryOperations = {
     access: "member",
     input: numberInput,
     output: ruleView,
-    run(team, actor, { number }) {
-      const isOwn = listRules(team).some(
-        (rule) => rule.number === number && rule.authorId === actorId(actor),
-      );
-      if (!isOwn) requireReviewer(actor);
-      return viewRule(forgetRule(team, actorId(actor), number));
-    },
+    run: (team, actor, { number }) => viewRule(forgetRule(team, actor, number)),
   }),
 
   restoreRule: endpoint("POST /rules/:number/restore", "Bring back a forgotten rule", {
     access: "member",
     input: numberInput,
     output: ruleView,
-    run(team, actor, { number }) {
-      if (getRemoved(team, "rule", number).authorId !== actorId(actor)) requireReviewer(actor);
-      return viewRule(restoreRule(team, actorId(actor), number));
-    },
+    run: (team, actor, { number }) => viewRule(restoreRule(team, actor, number)),
   }),
 
   getInstructions: endpoint("GET /instructions", "The team's manual", {
@@ -98,7 +77,7 @@ export const memoryOperations = {
     run(team, actor, { body }) {
       if (body.trim() === "")
         throw new Refusal("invalid_input", "The manual is empty. Delete it to go back to the built-in one.");
-      return replaceManual(team, actor, body);
+      return writeBaseManual(team, actorId(actor), body);
     },
   }),
 
@@ -106,7 +85,7 @@ export const memoryOperations = {
     access: "admin",
     output: manualSize,
     quota: "new work",
-    run: (team, actor) => replaceManual(team, actor, null),
+    run: (team, actor) => writeBaseManual(team, actorId(actor), null),
   }),
 
   instructionsHistory: endpoint("GET /instructions/history", "The team's earlier manuals, newest first", {
@@ -125,8 +104,7 @@ export const memoryOperations = {
     output: manualSize,
     async run(team, actor, { id }) {
       const { object } = await openVersion(team, null, id);
-      await writeBaseManual(team, actorId(actor), await object.text(), "restore");
-      return { bytes: object.size };
+      return writeBaseManual(team, actorId(actor), await object.text(), "restore");
     },
   }),
 };

@@ -1,9 +1,14 @@
+import { z } from "zod";
+import { Refusal } from "../../core/refusal.ts";
+import { maskSecrets } from "../../core/secrets.ts";
+import { oneLine } from "../../core/text.ts";
+import type { TeamContext } from "../../runtime/context.ts";
 import { perform, requireAccess } from "../../runtime/operation.ts";
+import type { Notice } from "../../runtime/outbox.ts";
 import { isPrivateChannel } from "../../slack/api/channels.ts";
 import { command, type Press } from "../../slack/bot/command.ts";
 import { parseNumbered } from "../../slack/bot/parse-command.ts";
 import { bullets } from "../../slack/bot/reports.ts";
-import { acceptRuleOffer, offerRule } from "./offer.ts";
 import { memoryOperations, type RuleView } from "./operations.ts";
 import { checkRule } from "./store.ts";
 
@@ -16,6 +21,25 @@ function parseLesson(message: string): string | undefined {
   const closing = [...opened].reverse().join("");
   if (rest.startsWith(closing)) return rest.slice(closing.length).trim();
   return (rest.endsWith(closing) ? rest.slice(0, -closing.length) : rest).trim();
+}
+
+const offerSchema = z.object({ authorId: z.string(), rule: z.string(), section: z.string().optional() });
+
+type RuleOffer = z.infer<typeof offerSchema>;
+
+/** Asks before words said in private become a rule. The button holds them, so Oski stores no rule until then. */
+export function offerRule(team: TeamContext, offer: RuleOffer): Notice {
+  const rule = oneLine(maskSecrets(offer.rule, team.secrets), Infinity);
+  return {
+    text: `Rules belong to the whole team: everyone can read them, with your name, and they apply to everyone's tasks. I have not saved this one. Press the button if you want to share it.\n\n> ${rule}`,
+    button: { label: "Share with the team", id: "share_rule", value: JSON.stringify({ ...offer, rule }) },
+  };
+}
+
+function acceptRuleOffer(userId: string, value: string): Omit<RuleOffer, "authorId"> {
+  const { authorId, ...lesson } = offerSchema.parse(JSON.parse(value));
+  if (authorId !== userId) throw new Refusal("forbidden", "Only the person who said it can share it.");
+  return lesson;
 }
 
 function describeRule({ number, section, rule, author }: RuleView): string {

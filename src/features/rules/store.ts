@@ -1,8 +1,10 @@
 import { asc, eq } from "drizzle-orm";
+import { type Actor, actorId } from "../../core/actor.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { maskSecrets } from "../../core/secrets.ts";
 import { localDay } from "../../core/time.ts";
+import { requireReviewer } from "../../gate/outcome.ts";
 import { audit } from "../../runtime/audit.ts";
 import { perTeam, type TeamContext, transaction } from "../../runtime/context.ts";
 import { addJob, jobKind } from "../../runtime/jobs.ts";
@@ -94,32 +96,33 @@ export function addRule(
   });
 }
 
-export function forgetRule(team: TeamContext, actor: string, number: number): LearnedRule {
+/** Another person's rule takes an approver or an admin. */
+export function forgetRule(team: TeamContext, actor: Actor, number: number): LearnedRule {
+  const rule = listRules(team).find((each) => each.number === number);
+  if (rule?.authorId !== actorId(actor)) requireReviewer(actor);
+  if (!rule) throw new Refusal("not_found", `There is no rule ${number}.`);
   return transaction(team, () => {
-    const rule = team.db.delete(rules).where(eq(rules.number, number)).returning().get();
-    if (!rule) throw new Refusal("not_found", `There is no rule ${number}.`);
+    team.db.delete(rules).where(eq(rules.number, number)).run();
     keepRemoved(team, "rule", rule);
-    recordChange(team, "rule.forgotten", actor, rule);
+    recordChange(team, "rule.forgotten", actorId(actor), rule);
     return rule;
   });
 }
 
 /** It comes back under its number and its author, and is no new lesson for the day's limit. */
-export function restoreRule(team: TeamContext, actor: string, number: number): LearnedRule {
+export function restoreRule(team: TeamContext, actor: Actor, number: number): LearnedRule {
   return transaction(team, () => {
     const rule = takeRemoved(team, "rule", number);
+    if (rule.authorId !== actorId(actor)) requireReviewer(actor);
     const same = findSameRule(team, rule.rule);
     if (same) throw new Refusal("conflict", `That has been taught again, as rule ${same.number}.`);
     team.db.insert(rules).values(rule).run();
-    recordChange(team, "rule.restored", actor, rule);
+    recordChange(team, "rule.restored", actorId(actor), rule);
     return rule;
   });
 }
 
-export function renderRule({
-  rule,
-  section,
-  authorName,
-}: Pick<LearnedRule, "rule" | "section" | "authorName">): string {
+export function renderRule(learned: Pick<LearnedRule, "rule" | "section" | "authorName">): string {
+  const { rule, section, authorName } = learned;
   return `- ${section ? `${section}: ` : ""}${rule} (from ${authorName})`;
 }

@@ -10,7 +10,6 @@ import { handler, payloadsIn } from "../../runtime/jobs.ts";
 import { laneOf, post } from "../../runtime/outbox.ts";
 import { createTask, findTask, getTask, openTasks, updateTask } from "../../runtime/tasks.ts";
 import { scheduleOf, tellOwner } from "./run.ts";
-import type { ScheduleView } from "./schemas.ts";
 import {
   addSchedule,
   dueSchedules,
@@ -20,7 +19,7 @@ import {
   updateSchedule,
 } from "./store.ts";
 import type { Schedule } from "./tables.ts";
-import { describeTiming, nextRun } from "./timing.ts";
+import { nextRun } from "./timing.ts";
 
 const FAILURES_TO_PAUSE = 3;
 const FULL_QUEUE_RETRY_MS = 5 * MINUTE_MS;
@@ -138,18 +137,3 @@ export const scheduledRunEnded = handler(scheduledRunEndedJob, (team, { taskId }
   else if (task.state === "done") updateSchedule(team, schedule.number, { failures: 0 });
   if (schedule.cron === null) removeSchedule(team, OSKI, schedule.number);
 });
-
-export function viewSchedule(schedule: Schedule): ScheduleView {
-  const { number, text, channel, ownerName, nextAt, failures, isHeld } = schedule;
-  const nextRunAt = nextAt === null ? null : new Date(nextAt).toISOString();
-  return {
-    number,
-    text,
-    when: describeTiming(schedule),
-    channel,
-    owner: ownerName,
-    nextRunAt,
-    failures,
-    isHeld,
-  };
-}

@@ -7,10 +7,40 @@ import { endpoint, operation } from "../../runtime/operation.ts";
 import { getRemoved, keepRemoved, nothingToRestore } from "../../runtime/removed.ts";
 import { canSeeChannel } from "../../slack/api/audience.ts";
 import { FRESH_TO_DECIDE_MS, lookUpPerson, toActor } from "../../slack/api/people.ts";
-import { cancelSchedule, SETTING_ORIGIN, viewSchedule } from "./clock.ts";
-import { scheduleView } from "./schemas.ts";
+import { cancelSchedule, SETTING_ORIGIN } from "./clock.ts";
 import { findSchedule, listSchedules, restoreSchedule } from "./store.ts";
 import type { Schedule } from "./tables.ts";
+import { describeTiming } from "./timing.ts";
+
+const scheduleView = z.object({
+  number: z.number(),
+  text: z.string(),
+  when: z.string(),
+  channel: z.string().nullable(),
+  owner: z.string().nullable(),
+  nextRunAt: z.iso.datetime().nullable().describe("Null while it is paused"),
+  failures: z.number(),
+  isHeld: z
+    .boolean()
+    .describe("Its runs are skipped, since its channel has become shared with another organisation"),
+});
+
+export type ScheduleView = z.output<typeof scheduleView>;
+
+function viewSchedule(schedule: Schedule): ScheduleView {
+  const { number, text, channel, ownerName, nextAt, failures, isHeld } = schedule;
+  const nextRunAt = nextAt === null ? null : new Date(nextAt).toISOString();
+  return {
+    number,
+    text,
+    when: describeTiming(schedule),
+    channel,
+    owner: ownerName,
+    nextRunAt,
+    failures,
+    isHeld,
+  };
+}
 
 async function visibleSchedules(team: TeamContext, actor: Actor): Promise<Schedule[]> {
   const all = listSchedules(team);

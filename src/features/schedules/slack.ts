@@ -7,8 +7,7 @@ import { audienceHere, command, type Speaker } from "../../slack/bot/command.ts"
 import type { HomeSection } from "../../slack/bot/home.ts";
 import { parseNumbered } from "../../slack/bot/parse-command.ts";
 import { bullets } from "../../slack/bot/reports.ts";
-import { scheduleOperations } from "./operations.ts";
-import type { ScheduleView } from "./schemas.ts";
+import { type ScheduleView, scheduleOperations } from "./operations.ts";
 
 const HINT = "Try: every weekday at 9, post what is overdue.";
 

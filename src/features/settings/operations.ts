@@ -1,11 +1,16 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { type Actor, actorId } from "../../core/actor.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { noInput } from "../../core/validate.ts";
 import { rolesOf } from "../../gate/supervise.ts";
-import type { TeamContext } from "../../runtime/context.ts";
-import { getMeta } from "../../runtime/meta.ts";
+import { audit } from "../../runtime/audit.ts";
+import { type TeamContext, transaction } from "../../runtime/context.ts";
+import { getMeta, setMeta } from "../../runtime/meta.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
-import { changeSettings } from "./change.ts";
-import { type Preferences, preferences, preferencesChange } from "./schemas.ts";
+import { applySettings } from "./apply.ts";
+import { checkSettings } from "./check.ts";
+import { type Preferences, type PreferencesChange, preferences, preferencesChange } from "./schemas.ts";
 
 function viewSettings(team: TeamContext): Required<Preferences> {
   const { OSKI_SLACK_CHANNEL_ID, OSKI_APPROVERS, OSKI_TIMEZONE, OSKI_DAILY_USD_CAP } = team.settings;
@@ -16,6 +21,31 @@ function viewSettings(team: TeamContext): Required<Preferences> {
     dailyUsdCap: OSKI_DAILY_USD_CAP,
     roles: rolesOf(team),
   };
+}
+
+/** With `shown`, it does not overwrite a setting that someone has changed since those were read. */
+async function changeSettings(
+  team: TeamContext,
+  actor: Actor,
+  change: PreferencesChange,
+  shown?: Preferences,
+): Promise<void> {
+  const given = await checkSettings(team, actor, change);
+  const current = getMeta(team, "preferences") ?? {};
+  const overwrites = (name: keyof Preferences): boolean =>
+    name in given &&
+    ![shown, given].some((other) => isDeepStrictEqual(other?.[name] ?? null, current[name] ?? null));
+  if (shown && preferences.keyof().options.some(overwrites)) {
+    throw new Refusal(
+      "conflict",
+      "Someone changed the same setting while you had this page open, so nothing was saved. Their value is under yours. Save again to replace it.",
+    );
+  }
+  transaction(team, () => {
+    setMeta(team, "preferences", { ...current, ...given });
+    audit(team, "settings.changed", { actor: actorId(actor), content: given });
+  });
+  applySettings(team);
 }
 
 export const settingsOperations = {

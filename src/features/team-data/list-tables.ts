@@ -23,12 +23,10 @@ export function queryObject({ storage }: TeamContext): Query {
 }
 
 export function queryD1({ env }: TeamContext): Query {
-  return async (statement, ...values) =>
-    (
-      await env.DB.prepare(statement)
-        .bind(...values)
-        .all()
-    ).results;
+  return async (statement, ...values) => {
+    const bound = env.DB.prepare(statement).bind(...values);
+    return (await bound.all()).results;
+  };
 }
 
 /** A virtual table keeps its data in tables that are named after it. */

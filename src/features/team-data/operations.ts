@@ -6,8 +6,7 @@ import { operation } from "../../runtime/operation.ts";
 import { beginErasing } from "./erase.ts";
 import { exportPage, positionSchema } from "./export.ts";
 import { importInput, importLines } from "./import/import.ts";
-import { parseStart } from "./import/records.ts";
-import { DATA_VERSION } from "./import/upgrades.ts";
+import { DATA_VERSION, parseStart } from "./import/records.ts";
 
 /** A team that is suspended can still take its data and leave. */
 export const teamDataOperations = {

@@ -13,8 +13,8 @@ import { teamStub } from "../../http/team-stub.ts";
 import type { OutputOf } from "../../team/protocol.ts";
 import { findInstall } from "../installs/store.ts";
 import { createdKey, createKeyInput } from "../keys/schemas.ts";
-import { passImport } from "./import/routes.ts";
-import { importQuery, importReply } from "./schemas.ts";
+import { CUT_OFF, inGroups, isEndLine, readLines } from "./export-lines.ts";
+import { type ImportReply, importQuery, importReply } from "./schemas.ts";
 
 /** Keeps one request under the platform's limit on subrequests. */
 const CALLS_A_REQUEST = 900;
@@ -51,6 +51,35 @@ async function* exportLines(
   }
   const after = page.next && Buffer.from(JSON.stringify(page.next)).toString("base64url");
   yield Buffer.from(`${JSON.stringify(after ? { type: "more", after } : { type: "end" })}\n`);
+}
+
+/** What the team's object holds at once, and stores in one call. */
+const GROUP = { lines: 500, characters: 2 ** 20 };
+
+/** Passes a whole export, or with `from` a piece of one, to the team as it arrives. */
+async function passImport(c: Context<App>, caller: Caller): Promise<ImportReply> {
+  const query = validate(importQuery, { from: c.req.query("from"), run: c.req.query("run") });
+  const lines = readLines(c.req.raw.body ?? []);
+  const startLine = (await lines.next()).value ?? "";
+  // Before the rest is read, so that a wrong key, file or team gets a quick answer.
+  await ask(c, "checkImport", { startLine }, caller);
+  let from = query.from ?? 2;
+  let calls = 0;
+  let reply: ImportReply = { done: false, nextLine: from };
+  for await (const group of inGroups(lines, GROUP)) {
+    if (group.isLast && query.from === undefined && !isEndLine(group.lines.findLast(Boolean) ?? "")) {
+      const left =
+        calls === 0
+          ? "Nothing was imported."
+          : "The team stays closed until you send all of it, or erase the team.";
+      throw new Refusal("invalid_input", `${CUT_OFF} ${left}`);
+    }
+    if (++calls > CALLS_A_REQUEST)
+      throw new Refusal("too_large", "This export is too large for one request. Go on with `oski import`.");
+    reply = await ask(c, "importLines", { startLine, from, lines: group.lines, run: query.run }, caller);
+    from += group.lines.length;
+  }
+  return reply;
 }
 
 async function finishErasing(c: Context<App>, teamId: string): Promise<void> {

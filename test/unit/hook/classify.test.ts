@@ -1,10 +1,9 @@
 import { array, assert, constantFrom, property } from "fast-check";
 import { expect, test } from "vitest";
 import { classifyCall } from "../../../src/features/hook/classify.ts";
-import { readShell } from "../../../src/features/hook/read-shell.ts";
 
 function classify(tool_name, tool_input, fields = {}) {
-  const kind = classifyCall({ tool_name, tool_input, cwd: "/home/dev/shop", ...fields }, readShell);
+  const kind = classifyCall({ tool_name, tool_input, cwd: "/home/dev/shop", ...fields });
   return kind && `${kind.category} (${kind.level})`;
 }
 const bash = (command) => classify("Bash", { command });

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { classifyCall } from "../../../src/features/hook/classify.ts";
-import { readShell } from "../../../src/features/hook/read-shell.ts";
 import { OTHER_HARM, WIPES } from "./pairs.ts";
 
 function classify(call) {
   const [tool_name, tool_input] = typeof call === "string" ? ["Bash", { command: call }] : call;
-  return classifyCall({ tool_name, tool_input, cwd: "/app" }, readShell);
+  return classifyCall({ tool_name, tool_input, cwd: "/app" });
 }
 
 test.each(WIPES)("%j is not irreversible, and %j is", (harmless, wipe) => {

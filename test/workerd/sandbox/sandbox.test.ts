@@ -28,7 +28,6 @@ test("a tool gets files, refusals, fetch and the time", async () => {
     await (await context.fetch("https://a.test/")).text(), context.now]`);
   expect(result).toEqual({
     status: "ok",
-    sentWrite: false,
     output: [["é.md"], "No x", "hello", "1970-01-01T00:00:00.000Z"],
   });
 });
@@ -65,13 +64,14 @@ test("a promise that never settles is an error", async () => {
   expect((await run("await new Promise(() => {})")).message).toContain("never settles");
 });
 
-test("a failed run says where it failed, and that it had sent a write", async () => {
+test("a failed run says where it failed, also after it has sent a write", async () => {
   const body = 'await context.fetch("https://a.test/", { method: "post" }); throw new Error("late")';
-  expect(await run(body, {}, 'scope: "live",')).toEqual({
+  const fetch = vi.fn(async () => new Response());
+  expect(await run(body, { fetch }, 'scope: "live",')).toEqual({
     status: "tool_error",
     message: "Error: late (line 3)",
-    sentWrite: true,
   });
+  expect(fetch.mock.calls.map(([, { method }]) => method)).toEqual(["POST"]);
 });
 
 test.each(['"https://b.test/"', '"https://a.test/", { method: "POST" }'])(
@@ -80,7 +80,6 @@ test.each(['"https://b.test/"', '"https://a.test/", { method: "POST" }'])(
     const fetch = vi.fn();
     expect(await run(`await context.fetch(${call})`, { fetch })).toMatchObject({
       status: "blocked",
-      sentWrite: false,
     });
     expect(fetch).not.toHaveBeenCalled();
   },
@@ -114,7 +113,7 @@ test("the guide's tool compiles, and its examples are judged", async () => {
     { input: { id: "2" }, expected: 1, responses },
     { input: {}, expected: 1 },
   ]);
-  expect(results.map(({ passed }) => passed)).toEqual([true, false, false, false]);
+  expect(results.map(({ problem }) => !problem)).toEqual([true, false, false, false]);
   expect(results[2].problem).toContain("no response for GET https://api.example.com/orders/2");
 });
 

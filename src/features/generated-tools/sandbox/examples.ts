@@ -36,7 +36,6 @@ export type Example = z.infer<typeof exampleSchema>;
 
 export interface ExampleResult {
   example: Example;
-  passed: boolean;
   /** What the tool returned, if it finished. */
   actual?: unknown;
   /** Why it did not pass, for a reviewer or for the model that repairs the tool. */
@@ -70,30 +69,30 @@ function cannedFetch({ responses = [] }: Example, requests: string[]): Fetch {
   };
 }
 
+function mismatchOf({ expected }: Example, actual: unknown): string | undefined {
+  if (isDeepStrictEqual(actual, expected)) return undefined;
+  return `Expected ${JSON.stringify(expected)}, but got ${JSON.stringify(actual)}.`;
+}
+
 /** Runs each example in turn, with no network, workspace or secrets, at `EXAMPLE_TIME` in UTC. */
 export async function runExamples(
   tool: CompiledTool,
   examples: readonly Example[],
   signal?: AbortSignal,
 ): Promise<ExampleResult[]> {
-  const withoutSecrets = { ...tool, manifest: { ...tool.manifest, secrets: [] } };
   const results: ExampleResult[] = [];
   for (const example of examples) {
     const requests: string[] = [];
-    const result = await runTool(withoutSecrets, example.input, {
+    const result = await runTool(tool, example.input, {
       files: cannedFiles(example),
       fetch: cannedFetch(example, requests),
       now: Date.parse(EXAMPLE_TIME),
       timezone: "UTC",
       signal,
     });
-    if (result.status !== "ok") {
-      results.push({ example, requests, passed: false, problem: result.message });
-      continue;
-    }
-    const passed = isDeepStrictEqual(result.output, example.expected);
-    const problem = `Expected ${JSON.stringify(example.expected)}, but got ${JSON.stringify(result.output)}.`;
-    results.push({ example, requests, passed, actual: result.output, ...(!passed && { problem }) });
+    const actual = result.status === "ok" ? result.output : undefined;
+    const problem = result.status === "ok" ? mismatchOf(example, actual) : result.message;
+    results.push({ example, requests, actual, problem });
   }
   return results;
 }

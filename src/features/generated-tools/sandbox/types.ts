@@ -48,11 +48,6 @@ export type Failure =
 
 export type Outcome = { status: "ok"; output: unknown } | Failure;
 
-export type RunResult = Outcome & {
-  /** A request other than GET left, answered or not. A failed run may then have had an effect. */
-  sentWrite: boolean;
-};
-
 const LIMIT_TEXT: Record<Limit, string> = {
   fuel: "steps of computation",
   memoryBytes: "bytes of memory",

@@ -31,6 +31,8 @@ export const importInput = z.strictObject({
   run: z.string().optional(),
 });
 
+type ImportInput = z.output<typeof importInput>;
+
 /** A line that has passed its checks. `store` saves the state too. */
 type Step = { line: number } & ({ store(state: ImportState): unknown } | { shared: RowRecord });
 
@@ -66,12 +68,12 @@ async function prepare(
   team: TeamContext,
   actor: Actor,
   start: Start,
-  { from, lines, run }: z.output<typeof importInput>,
+  { from, lines, run }: ImportInput,
 ): Promise<Step[]> {
   const tables = tablesOf(team);
-  const object = tables.object ?? (await readTables(team, queryObject(team)));
-  const d1 = tables.d1 ?? (await readTables(team, queryD1(team)));
-  Object.assign(tables, { object, d1 });
+  tables.object ??= await readTables(team, queryObject(team));
+  tables.d1 ??= await readTables(team, queryD1(team));
+  const { object, d1 } = tables;
 
   function stepOf(text: string, line: number): Step | undefined {
     const record = parseRecord(text, start);
@@ -112,11 +114,7 @@ async function prepare(
   });
 }
 
-async function takeLines(
-  team: TeamContext,
-  actor: Actor,
-  input: z.output<typeof importInput>,
-): Promise<ImportReply> {
+async function takeLines(team: TeamContext, actor: Actor, input: ImportInput): Promise<ImportReply> {
   const start = parseStart(input.startLine);
   const id = sha256(JSON.stringify(start));
   const steps = await prepare(team, actor, start, input);
@@ -171,10 +169,6 @@ async function takeLines(
 }
 
 /** Takes some lines of an export. All are checked before any is stored, and those stored before are skipped. */
-export function importLines(
-  team: TeamContext,
-  actor: Actor,
-  input: z.output<typeof importInput>,
-): Promise<ImportReply> {
+export function importLines(team: TeamContext, actor: Actor, input: ImportInput): Promise<ImportReply> {
   return inTurn(team)(() => takeLines(team, actor, input));
 }

@@ -1,14 +1,12 @@
 // The team that was exported may have gone on. So work that needs no one's leave is not taken up again,
 // and what waits for a person still waits. Nothing here posts to Slack.
-import { inArray } from "drizzle-orm";
 import { OSKI } from "../../../core/actor.ts";
-import { OPEN_ACTION_STATES, OPEN_TASK_STATES } from "../../../core/states.ts";
+import { OPEN_ACTION_STATES } from "../../../core/states.ts";
 import { actionIdsIn, actionsOfTask, getAction, updateAction } from "../../../gate/store.ts";
 import { audit } from "../../../runtime/audit.ts";
 import type { TeamContext } from "../../../runtime/context.ts";
 import { clearLane } from "../../../runtime/jobs.ts";
-import { tasks } from "../../../runtime/tables/tasks.ts";
-import { findTask, NOT_WAITING, updateTask } from "../../../runtime/tasks.ts";
+import { findTask, NOT_WAITING, openTasks, updateTask } from "../../../runtime/tasks.ts";
 import { dueSchedules, updateSchedule } from "../../schedules/store.ts";
 import { nextRun } from "../../schedules/timing.ts";
 import type { Start } from "./records.ts";
@@ -43,11 +41,7 @@ function settleActions(team: TeamContext, { result, damagedTasks }: ImportState,
 }
 
 function settleTasks(team: TeamContext, { result }: ImportState): void {
-  for (const { id } of team.db
-    .select({ id: tasks.id })
-    .from(tasks)
-    .where(inArray(tasks.state, OPEN_TASK_STATES))
-    .all()) {
+  for (const { id } of openTasks(team)) {
     // Its stream may have become the answer since, and must not be rewritten or deleted.
     const reset = { ...NOT_WAITING, streamTs: null };
     if (actionsOfTask(team, id).some(({ state }) => state === "pending")) {

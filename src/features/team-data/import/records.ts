@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { upgradeConversationRow } from "../../../agent/upgrade-conversations.ts";
 import { Refusal } from "../../../core/refusal.ts";
+import { MASK } from "../../../core/secrets.ts";
 import { validate } from "../../../core/validate.ts";
 import { NOT_AN_EXPORT } from "../export-lines.ts";
-import { DATA_VERSION, upgradeRow } from "./upgrades.ts";
 
 const startSchema = z.object({
   type: z.literal("start"),
@@ -17,6 +18,7 @@ const rowSchema = z.object({
   type: z.literal("row"),
   store: z.enum(["object", "d1"]),
   table: z.string(),
+  /** By SQL column name. A JSON column holds its text. */
   row: z.record(z.string(), z.unknown()),
   /** The export took a secret out of it, so it is not what was stored. */
   masked: z.boolean().optional(),
@@ -40,6 +42,21 @@ export type Start = z.output<typeof startSchema>;
 export type RowRecord = z.output<typeof rowSchema>;
 export type FileRecord = z.output<typeof fileSchema>;
 export type ExportRecord = z.output<typeof recordSchema>;
+
+/**
+ * The counterpart, for exports, of the migrations that change stored data. Add one at the end when a table
+ * or column is renamed or dropped, or the JSON in a column changes. A new table, or a new column that has a
+ * default or may be null, needs none. Entry N reads version N, and is never edited once released.
+ * One that gives nothing drops the row.
+ */
+const UPGRADES: ((record: RowRecord) => RowRecord | undefined)[] = [
+  // Release 0.1.0 masked whatever looked like a credential, and did not say in which rows.
+  (record) => ({ ...record, masked: JSON.stringify(record.row).includes(MASK) }),
+  (record) => ({ ...record, row: upgradeConversationRow(record.table, record.row) }),
+];
+
+/** What an export's `start` line says as its `version`. */
+export const DATA_VERSION = UPGRADES.length;
 
 export function parseJsonText(text: unknown, what: string): unknown {
   try {
@@ -65,5 +82,6 @@ export function parseRecord(line: string, { version }: Start): ExportRecord | un
   if (line === "") return undefined;
   const record = validate(recordSchema, parseJsonText(line, "it"));
   if (record.type === "more") return undefined;
-  return record.type === "row" ? upgradeRow(record, version) : record;
+  if (record.type !== "row") return record;
+  return UPGRADES.slice(version).reduce<RowRecord | undefined>((row, upgrade) => row && upgrade(row), record);
 }

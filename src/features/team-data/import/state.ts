@@ -36,10 +36,9 @@ export function readImport({ storage }: TeamContext): ImportState | undefined {
   return storage.kv.get<ImportState>(IMPORT_KEY);
 }
 
-export function saveImport(team: TeamContext, state: ImportState | undefined): void {
+export function saveImport(team: TeamContext, state: ImportState): void {
   known(team).mayBeImporting = true;
-  if (state) team.storage.kv.put(IMPORT_KEY, state);
-  else team.storage.kv.delete(IMPORT_KEY);
+  team.storage.kv.put(IMPORT_KEY, state);
 }
 
 /** Asked at every request and every turn of the alarm, so a no is remembered. */
