@@ -12,7 +12,12 @@ import { readDevVars, settingsIn } from "../dev/local/settings.ts";
 import { STATE_FOLDER } from "../dev/local/state.ts";
 import { type ModelStandIn, startModel } from "../dev/stand-ins/model/anthropic.ts";
 import { httpError } from "../dev/stand-ins/model/script.ts";
-import { chooseSupervisor, missingModelSetting, type SupervisorChoice } from "../model/choice.ts";
+import {
+  chooseAgentModel,
+  chooseSupervisor,
+  missingModelSetting,
+  type SupervisorChoice,
+} from "../model/choice.ts";
 import { note, print } from "./output.ts";
 import { syncFolder } from "./sync/index.ts";
 
@@ -108,6 +113,9 @@ export async function start({ port, examples, verbose }: StartOptions): Promise<
       "For a real one, set ANTHROPIC_API_KEY, or OPENAI_MODEL_DEFAULT with OPENAI_API_KEY or OPENAI_BASE_URL, in the environment or in .dev.vars.",
       "yellow",
     );
+  } else {
+    const { id, baseUrl } = chooseAgentModel(all, "DEFAULT");
+    print(`The agent runs on ${id} at ${baseUrl ? new URL(baseUrl).origin : "Anthropic"}.`);
   }
   print(describeSupervisor(supervisor), model && "yellow");
   print(`State and secrets are in ${stateDir}`);

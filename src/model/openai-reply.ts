@@ -1,7 +1,7 @@
 import type OpenAI from "openai";
 import { newId } from "../core/ids.ts";
 import { callsIn, type Message, type Part, type Reply, type ToolCall, toolCall } from "../core/messages.ts";
-import { ThoughtFilter } from "./openai-thoughts.ts";
+import { ThoughtFilter, withoutUnopenedThoughts } from "./openai-thoughts.ts";
 import type { Usage } from "./prices.ts";
 
 /** Reasoning, in the fields that each server wrote it to and wants it back in. */
@@ -161,7 +161,8 @@ export class ReplyReader {
     // Servers want reasoning back only with the calls that it led to.
     if (calls.length > 0 && (ofCalls || Object.keys(this.#reasoning).length > 0))
       parts.push({ kind: "opaque", from: server, data: { ofMessage: this.#reasoning, ofCalls } });
-    if (this.#text) parts.push({ kind: "text", text: this.#text.toWellFormed() });
+    const text = withoutUnopenedThoughts(this.#text).toWellFormed();
+    if (text) parts.push({ kind: "text", text });
     parts.push(...calls);
     if (this.#refusal) return { parts, stop: "refused", refusal: this.#refusal };
     // Several servers say `stop` after calls.

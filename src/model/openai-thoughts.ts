@@ -1,5 +1,11 @@
 const [OPEN, CLOSE] = ["<think>", "</think>"];
 
+/** Some servers put the opening tag in the prompt. Only the closing one then tells that the text so far was thought. */
+export function withoutUnopenedThoughts(text: string): string {
+  const end = /<\/think>(\n\s*|$)/.exec(text);
+  return end && !text.slice(0, end.index).includes(OPEN) ? text.slice(end.index + end[0].length) : text;
+}
+
 /** Local reasoning models open their text with their thoughts, which are no part of the answer. */
 export class ThoughtFilter {
   #state: "opening" | "thinking" | "after_thoughts" | "answering" = "opening";

@@ -13,11 +13,13 @@ const FIXES: Record<number, string> = {
   403: "Check that OPENAI_API_KEY may use this model, and that the service serves the region where this team's object was made (OSKI_LOCATION_HINT, for new teams).",
   404: "Check OPENAI_BASE_URL, and that its server has the models in OPENAI_MODEL_DEFAULT and OPENAI_MODEL_REASONING.",
 };
+const ENDPOINT = "/chat/completions";
 const MAX_DETAIL_CHARACTERS = 500;
 
-/** Adds `/v1` unless the path names a version already. */
+/** Adds `/v1` unless the path names a version already, or is the whole address of the endpoint. */
 function versioned(baseUrl: string): string {
   const base = baseUrl.replace(/\/+$/, "");
+  if (base.endsWith(ENDPOINT)) return base.slice(0, -ENDPOINT.length);
   return /\/v\d/.test(new URL(base).pathname) ? base : `${base}/v1`;
 }
 

@@ -6,6 +6,7 @@ import type { TeamContext } from "../../runtime/context.ts";
 import { type Finding, failed, ok, unset, warning } from "./finding.ts";
 
 const NAME_A_MODEL = "Name a current model under [vars] in wrangler.toml and run oski deploy.";
+const TRY_A_TASK = 'Run oski task "Say hello". If that gets a 404, check OPENAI_BASE_URL.';
 
 /** Looks each model up, which costs nothing. */
 export async function checkModels(team: TeamContext): Promise<Finding> {
@@ -36,7 +37,7 @@ export async function checkModels(team: TeamContext): Promise<Finding> {
   const unknown = models.flatMap(({ setting, choice }, place) =>
     found[place] === false ? `${choice.id} (${setting})` : [],
   );
-  if (unknown.length > 0) return failed(`This key has no model ${unknown.join(", ")}.`, NAME_A_MODEL);
+  if (unknown.length > 0) return failed(`The server offers no model ${unknown.join(", ")}.`, NAME_A_MODEL);
   const unpriced = idsOf(models.filter(({ choice }) => !choice.price));
   if (unpriced) {
     return warning(
@@ -50,6 +51,6 @@ export async function checkModels(team: TeamContext): Promise<Finding> {
     isBesideAgent ? "" : ` The ${supervisor.name} supervisor was not tried.`,
   ].join("");
   return found.includes(undefined)
-    ? warning(`The server does not list its models.${notes}`, 'Try them with: oski task "Say hello"')
-    : ok(`The key reaches ${idsOf(models)}.${notes}`);
+    ? warning(`The server does not list its models, or its address is wrong.${notes}`, TRY_A_TASK)
+    : ok(`Oski reaches ${idsOf(models)}.${notes}`);
 }

@@ -42,7 +42,7 @@ test(
     expect(await submit()).toMatchObject({ verdict: "escalate", why: expect.stringContaining("HTTP 404") });
     const doctor = await run("doctor");
     expect(doctor).toMatchObject({ code: 0, stdout: expect.stringContaining("scripted stand-in") });
-    expect(doctor.stdout).not.toMatch(/deploy|key reaches|20 minutes/);
+    expect(doctor.stdout).not.toMatch(/deploy|Oski reaches|20 minutes/);
     for (const name of ["", "secrets.json", "running.json"]) {
       expect(statSync(`${stateDir}/${name}`).mode & 0o077).toBe(0);
     }
@@ -80,7 +80,8 @@ test("oski start runs the agent on a local server that needs no key", SLOW, asyn
   const { child, output } = spawnCli(["start", "--port=0", "--no-examples"], { cwd });
   onTestFinished(() => void child.kill());
   await until(() => output.stdout.includes("running at") || child.exitCode, { timeoutMs: 90_000 });
-  expect(output.stdout).toMatch(/^The supervisor is openai \(qwen3 at /);
+  expect(output.stdout).toContain(`The agent runs on qwen3 at ${ollama.url}.`);
+  expect(output.stdout).toContain("The supervisor is openai (qwen3 at ");
   expect((await spawnCli(["task", "Say hello"], { cwd }).ended).stdout).toContain("Hello from next door.");
 });
 

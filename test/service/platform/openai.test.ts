@@ -60,6 +60,21 @@ describe("an OpenAI-compatible server", () => {
     );
   });
 
+  test("thoughts that had no opening tag do not stay in Slack", async () => {
+    const held = gate();
+    onTestFinished(held.open);
+    async function* pieces() {
+      yield "They want a date.\n";
+      yield await held.wait("</think>\n\nOn Friday.");
+    }
+    oski.model.script = () => say(pieces());
+    const asked = await oski.slack.mention("when");
+    await until(() => textsAfter(oski.slack, asked)[0]?.includes("They want"));
+    held.open();
+    await oski.idle();
+    expect(textsAfter(oski.slack, asked)).toEqual([expect.stringMatching(/^On Friday\./)]);
+  });
+
   test.each(["", "call_0"])("calls that all have the id %j each get their own result", async (callId) => {
     oski.model.habits = { callId };
     oski.model.script = inTurns(reading("a.md", "b.md"), reading("b.md", "a.md"), "Done.");
@@ -141,7 +156,7 @@ describe("an OpenAI-compatible server", () => {
   test("the doctor looks the models up, and says when it cannot", async () => {
     expect(await modelCheck(oski)).toMatchObject({
       state: "ok",
-      detail: "The key reaches gpt-6-luna, gpt-6.1-sol.",
+      detail: "Oski reaches gpt-6-luna, gpt-6.1-sol.",
     });
     oski.model.models.delete("gpt-6.1-sol");
     expect((await modelCheck(oski)).detail).toContain("no model gpt-6.1-sol (OPENAI_MODEL_REASONING)");
@@ -149,6 +164,7 @@ describe("an OpenAI-compatible server", () => {
     expect(await modelCheck(oski)).toMatchObject({
       state: "warning",
       detail: expect.stringContaining("not list"),
+      fix: expect.stringContaining("OPENAI_BASE_URL"),
     });
     expect(oski.model.requests).toEqual([]);
   });

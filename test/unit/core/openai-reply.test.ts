@@ -86,6 +86,16 @@ test.each([
   }
 });
 
+test.each([
+  ["They want a date.\n</think>\n\nOn Friday.", "On Friday."],
+  ["I should search.\n</think>", ""],
+  ["It ends with `</think>`.\nThat is all.", "It ends with `</think>`.\nThat is all."],
+  ["Like this:\n<think>\nHm.\n</think>\nHello.", "Like this:\n<think>\nHm.\n</think>\nHello."],
+])("thoughts that the server's template opened are not kept, in %j", (content, text) => {
+  const { parts } = read([...content].map((content) => ({ content })));
+  expect(parts[0]?.text ?? "").toBe(text);
+});
+
 test("reasoning and signatures go back to the server that wrote them, and to no other", () => {
   const detail = { type: "reasoning.text", index: 0 };
   const extra_content = { google: { thought_signature: "signed" } };
