@@ -1,5 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
-
 import type { FC } from "hono/jsx";
 import type { Field } from "../core/fields.ts";
 import { sha256 } from "../core/hash.ts";

@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
 import { toFields } from "../core/fields.ts";
 import { VERDICT_REASONS } from "../gate/verdict.ts";

@@ -1,10 +1,9 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import { Refusal } from "../core/refusal.ts";
 import { toAuditLine } from "../features/audit/routes.ts";
+import { toStream } from "../http/body.ts";
 import { type App, ask } from "../http/context.ts";
-import { toStream } from "../http/stream.ts";
 import type { OutputOf } from "../team/protocol.ts";
 import { Press } from "./form.tsx";
 import { requireSession } from "./guards.ts";

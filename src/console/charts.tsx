@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC, PropsWithChildren } from "hono/jsx";
 import { plural } from "../core/text.ts";
 import { localTime } from "../core/time.ts";

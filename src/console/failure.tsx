@@ -1,5 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
-
 import { writeLog } from "../core/log.ts";
 import { inPlainWords, labelOf } from "../core/plain-words.ts";
 import { messageOf, Refusal } from "../core/refusal.ts";
@@ -18,7 +16,7 @@ export function toRefusal(c: PageContext, error: unknown): Refusal {
   return new Refusal("unavailable", "Oski did not answer. Try again.");
 }
 
-export function showFailure(error: Error, c: PageContext): Response | Promise<Response> {
+export async function showFailure(error: Error, c: PageContext): Promise<Response> {
   const refusal = toRefusal(c, error);
   if (refusal.code === "unauthorized") return c.redirect(signInPathFor(c), 303);
   return render(
@@ -37,7 +35,7 @@ export function showFailure(error: Error, c: PageContext): Response | Promise<Re
   );
 }
 
-export function showMissingPage(c: PageContext): Response | Promise<Response> {
+export function showMissingPage(c: PageContext): Promise<Response> {
   setPageHeaders(c);
   return showFailure(new Refusal("not_found", "There is no page at this address."), c);
 }
@@ -46,11 +44,7 @@ export function showMissingPage(c: PageContext): Response | Promise<Response> {
  * Keeps a form whose own page cannot be shown. It goes again with the team, person, version and key
  * that it had, so it can neither land in another workspace nor take effect twice.
  */
-export function keepForm(
-  c: PageContext,
-  fields: URLSearchParams,
-  refusal: Refusal,
-): Response | Promise<Response> {
+export function keepForm(c: PageContext, fields: URLSearchParams, refusal: Refusal): Promise<Response> {
   const hidden = [...FORM_FIELDS, ...(fields.get("fixed")?.split(",") ?? [])];
   const typed = [...fields].filter(([name]) => !hidden.includes(name));
   return render(

@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
 import { Refusal } from "../core/refusal.ts";
 import { clip } from "../core/text.ts";

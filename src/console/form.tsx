@@ -1,5 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
-
 import { type Child, type FC, type PropsWithChildren, useContext } from "hono/jsx";
 import type { Notice } from "./notice.ts";
 import { CurrentPage } from "./parts.tsx";

@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC, PropsWithChildren } from "hono/jsx";
 import type { ActionState } from "../core/states.ts";
 import { describeWaiting } from "../gate/describe-waiting.ts";

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { LIMITS } from "../core/limits.ts";
-import { limitBody } from "../http/body-limit.ts";
+import { limitBody } from "../http/body.ts";
 import type { App } from "../http/context.ts";
 import { approvalPage } from "./approval.tsx";
 import { auditExportRoute, auditPage } from "./audit.tsx";

@@ -1,5 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
-
 import type { Child } from "hono/jsx";
 import type { KeyScope } from "../core/actor.ts";
 import { validate } from "../core/validate.ts";

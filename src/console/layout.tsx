@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { html } from "hono/html";
 import { type Child, type FC, type PropsWithChildren, useContext } from "hono/jsx";
 import { REFUSAL_STATUS, type Refusal } from "../core/refusal.ts";
@@ -140,12 +139,12 @@ export const Layout: FC<PropsWithChildren<LayoutProps>> = (props) => {
   );
 };
 
-export function render(
+export async function render(
   c: PageContext,
   page: Child,
   refusal?: Refusal,
   feedback?: Feedback,
-): Response | Promise<Response> {
+): Promise<Response> {
   const current = { ...feedback, viewer: c.var.viewer, path: c.req.path };
   const drawn = <CurrentPage.Provider value={current}>{page}</CurrentPage.Provider>;
   return c.html(html`<!doctype html>${drawn}`, refusal ? REFUSAL_STATUS[refusal.code] : 200);

@@ -1,5 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
-
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
@@ -107,7 +105,7 @@ const Continue: FC<{ token: string }> = ({ token }) => (
   </BarePage>
 );
 
-function offerAgain(c: PageContext, error: unknown, next?: string | null): Response | Promise<Response> {
+function offerAgain(c: PageContext, error: unknown, next?: string | null): Promise<Response> {
   if (!(error instanceof Refusal) || error.code !== "unauthorized") throw error;
   return render(c, <Ways next={next} problem={error.message} />, error);
 }

@@ -1,5 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
-
 import { type Child, createContext, type FC, type PropsWithChildren, useContext } from "hono/jsx";
 import { localTime } from "../core/time.ts";
 import type { Viewer } from "./data/page.ts";

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import { Refusal } from "../core/refusal.ts";
-import { toStream } from "../http/stream.ts";
+import { toStream } from "../http/body.ts";
 
 export interface Upload {
   name: string;

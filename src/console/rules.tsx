@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { oneLine } from "../core/text.ts";
 import { ask } from "../http/context.ts";
 import { Form, Press, Submit, withRemovedRow } from "./form.tsx";

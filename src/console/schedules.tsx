@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import { oneLine, plural } from "../core/text.ts";
 import { ask } from "../http/context.ts";
 import { Press, withRemovedRow } from "./form.tsx";

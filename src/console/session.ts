@@ -6,8 +6,7 @@ import { sha256 } from "../core/hash.ts";
 import type { Settings } from "../core/settings.ts";
 import { HOUR_MS, SECOND_MS } from "../core/time.ts";
 import { keyFor, readToken, signToken } from "../core/tokens.ts";
-import { type App, type Caller, originOf } from "../http/context.ts";
-import { teamStub } from "../http/team-stub.ts";
+import { type App, type Caller, originOf, teamStub } from "../http/context.ts";
 
 const COOKIE = "oski_session";
 const SESSION_MS = 12 * HOUR_MS;

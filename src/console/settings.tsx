@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { Preferences, PreferencesChange } from "../features/settings/schemas.ts";
 import { splitPeople } from "../features/settings/typed-values.ts";
 import { ask } from "../http/context.ts";

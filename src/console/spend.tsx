@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
 import { formatUsd } from "../model/prices.ts";
 import { formatEstimate, formatSpend, type Spend, totalUsd } from "../model/spend-view.ts";

@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
 import { isOpenTask, type TaskState } from "../core/states.ts";
 import { oneLine, plural } from "../core/text.ts";

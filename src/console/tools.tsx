@@ -1,4 +1,3 @@
-/** @jsxRuntime automatic @jsxImportSource hono/jsx */
 import type { FC } from "hono/jsx";
 import type { ToolView } from "../agent/tool-schemas.ts";
 import { oneLine } from "../core/text.ts";

@@ -14,3 +14,10 @@ export async function withTimeout<Result>(
     clearTimeout(timer);
   }
 }
+
+/** Undefined if the work is late, in which case it goes on. */
+export function unlessLate<Result>(timeoutMs: number, work: Promise<Result>): Promise<Result | undefined> {
+  const late = Promise.withResolvers<undefined>();
+  const timer = setTimeout(late.resolve, timeoutMs);
+  return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
+}

@@ -4,8 +4,7 @@ import type { Principal } from "../core/actor.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Visit } from "../features/sign-in/form-once.ts";
-import type { Env, InputOf, OperationName, OutputOf } from "../team/protocol.ts";
-import { teamStub } from "./team-stub.ts";
+import type { Env, InputOf, OperationName, OutputOf, TeamApi } from "../team/protocol.ts";
 
 /** Who is asking, and of which team. */
 export interface Caller {
@@ -50,3 +49,11 @@ export const ask = askUnchecked as <Name extends OperationName>(
   input: InputOf<Name>,
   caller?: Caller,
 ) => Promise<OutputOf<Name>>;
+
+/**
+ * The only way to a team's object. An object is made near its first caller and never moves. That caller may
+ * be a cron trigger, which runs anywhere, even where the model's provider refuses to serve.
+ */
+export function teamStub(env: Env, settings: Settings, teamId: string): TeamApi {
+  return env.TEAM.getByName(teamId, { locationHint: settings.OSKI_LOCATION_HINT });
+}

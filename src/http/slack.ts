@@ -1,14 +1,12 @@
 import { type Context, Hono } from "hono";
-import { LIMITS } from "../core/limits.ts";
 import { Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
 import { envelopeSchema, readEvent, slackTeamOf } from "../slack/api/events.ts";
 import { organisationOf, readRemoval } from "../slack/api/installs.ts";
 import { type Addressed, readInteraction, readSlashCommand } from "../slack/api/interactions.ts";
 import { isSignedBySlack } from "../slack/api/signature.ts";
-import { limitBody } from "./body-limit.ts";
+import { limitRequest, parseJson } from "./body.ts";
 import { type App, originOf } from "./context.ts";
-import { parseJson } from "./json.ts";
 import { handOver, removeInstall } from "./teams.ts";
 
 async function signedBody(c: Context<App>): Promise<string> {
@@ -33,10 +31,8 @@ async function forward(
   return reply ? c.json(reply) : c.body(null);
 }
 
-const limit = limitBody(LIMITS.requestBytes, "A request body");
-
 export const slackRoutes = new Hono<App>()
-  .post("/events", limit, async (c) => {
+  .post("/events", limitRequest, async (c) => {
     const payload = parseJson(await signedBody(c));
     const envelope = validate(envelopeSchema, payload);
     if (envelope.type === "url_verification") return c.json({ challenge: envelope.challenge });
@@ -49,11 +45,11 @@ export const slackRoutes = new Hono<App>()
     if (removal) await removeInstall(c, slackTeamId, removal);
     return c.body(null);
   })
-  .post("/interactions", limit, async (c) => {
+  .post("/interactions", limitRequest, async (c) => {
     const payload = parseJson(new URLSearchParams(await signedBody(c)).get("payload") ?? "");
     return forward(c, payload, readInteraction(payload));
   })
-  .post("/commands", limit, async (c) => {
+  .post("/commands", limitRequest, async (c) => {
     const form = Object.fromEntries(new URLSearchParams(await signedBody(c)));
     return forward(c, form, readSlashCommand(form));
   });

@@ -5,11 +5,11 @@ import { writeLog } from "../core/log.ts";
 import { messageOf } from "../core/refusal.ts";
 import { parseSettings, secretsIn } from "../core/settings.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
+import { unlessLate } from "../core/timeout.ts";
 import { countInstalls, findInstall, listInstalledTeams } from "../features/installs/store.ts";
 import type { Removal } from "../slack/api/installs.ts";
 import type { Env, TeamApi } from "../team/protocol.ts";
-import type { App } from "./context.ts";
-import { teamStub } from "./team-stub.ts";
+import { type App, teamStub } from "./context.ts";
 
 const TRIGGER_PERIOD_MS = 5 * MINUTE_MS;
 /** Under 1,000 subrequests. With more teams than this, they take turns. */
@@ -65,14 +65,13 @@ async function installedTeamsInTurn(env: Env): Promise<string[]> {
 }
 
 async function upkeepTeam(env: Env, teamId: string): Promise<void> {
-  const { promise: late, reject } = Promise.withResolvers<never>();
-  const timer = setTimeout(() => reject(new Error("The team did not answer in time.")), UPKEEP_PATIENCE_MS);
   try {
-    await Promise.race([teamStub(env, parseSettings(env), teamId).upkeep(), late]);
+    const visit = teamStub(env, parseSettings(env), teamId)
+      .upkeep()
+      .then(() => true);
+    if (!(await unlessLate(UPKEEP_PATIENCE_MS, visit))) throw new Error("The team did not answer in time.");
   } catch (error) {
     writeLog("upkeep.failed", { team: teamId, error: messageOf(error) }, secretsIn(env));
-  } finally {
-    clearTimeout(timer);
   }
 }
 

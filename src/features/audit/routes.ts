@@ -1,7 +1,7 @@
 import { noInput } from "../../core/validate.ts";
 import { workerRoute } from "../../http/api/route.ts";
+import { toStream } from "../../http/body.ts";
 import { ask } from "../../http/context.ts";
-import { toStream } from "../../http/stream.ts";
 import type { AuditRow } from "../../runtime/audit.ts";
 import { isValidTime, tamperingOf } from "../../runtime/audit-chain.ts";
 import type { OutputOf } from "../../team/protocol.ts";

@@ -2,9 +2,8 @@ import type { Context } from "hono";
 import { LIMITS } from "../../core/limits.ts";
 import { validate } from "../../core/validate.ts";
 import { workerRoute } from "../../http/api/route.ts";
-import { limitBody } from "../../http/body-limit.ts";
+import { limitBody, parseJson } from "../../http/body.ts";
 import { type App, ask } from "../../http/context.ts";
-import { parseJson } from "../../http/json.ts";
 import { type HookAnswer, hookAnswer, hookEvent, hookQuery } from "./schemas.ts";
 
 /** An empty answer leaves the call to Claude Code's own permissions. */

@@ -3,9 +3,8 @@ import { oneLine } from "../../core/text.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { perform } from "../../runtime/operation.ts";
 import { showingOfChannel } from "../../slack/api/audience.ts";
-import { audienceHere, command, type Speaker } from "../../slack/bot/command.ts";
+import { audienceHere, command, parseNumbered, type Speaker } from "../../slack/bot/command.ts";
 import type { HomeSection } from "../../slack/bot/home.ts";
-import { parseNumbered } from "../../slack/bot/parse-command.ts";
 import { bullets } from "../../slack/bot/reports.ts";
 import { type ScheduleView, scheduleOperations } from "./operations.ts";
 

@@ -7,7 +7,7 @@ import type { Route } from "../../runtime/route.ts";
 import { operations } from "../../team/operations.ts";
 import type { OperationName } from "../../team/protocol.ts";
 import { requireBearer } from "../auth.ts";
-import { limitBody } from "../body-limit.ts";
+import { limitBody, limitRequest } from "../body.ts";
 import { type App, askUnchecked } from "../context.ts";
 import { readInput } from "./read-input.ts";
 import { type Handler, layoutOf } from "./route.ts";
@@ -22,7 +22,6 @@ export const ROUTES = Object.entries(declared).flatMap(
     "route" in each ? [{ ...each, name }] : [],
 );
 
-const limitRequest = limitBody(LIMITS.requestBytes, "A request body");
 const limitFile = limitBody(LIMITS.fileBytes, "A file");
 
 function respond(c: Context<App>, { output, status }: Route, value: unknown): Response {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Refusal } from "../../core/refusal.ts";
 import { validate } from "../../core/validate.ts";
 import type { Route } from "../../runtime/route.ts";
-import { parseJson } from "../json.ts";
+import { parseJson } from "../body.ts";
 import { layoutOf } from "./route.ts";
 
 /** Below this, bytes cross to the object faster than a stream does. */

@@ -65,15 +65,10 @@ export const membersOf = briefly(10 * SECOND_MS, async (team, channel): Promise<
 });
 
 export const idOfName = briefly(10 * SECOND_MS, async (team, name): Promise<string | undefined> => {
-  const types = "public_channel,private_channel";
+  const query = { types: "public_channel,private_channel", exclude_archived: true, limit: 1000 };
   let cursor: string | undefined;
   do {
-    const page = await slackOf(team).conversations.list({
-      types,
-      exclude_archived: true,
-      limit: 1000,
-      cursor,
-    });
+    const page = await slackOf(team).conversations.list({ ...query, cursor });
     const found = page.channels?.find((channel) => channel.name === name);
     if (found) return found.id;
     cursor = page.response_metadata?.next_cursor || undefined;

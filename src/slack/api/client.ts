@@ -2,20 +2,17 @@ import { LogLevel, SlackError, WebAPIPlatformError, WebAPIRateLimitedError, WebC
 import pLimit from "p-limit";
 import { Refusal } from "../../core/refusal.ts";
 import { SECOND_MS } from "../../core/time.ts";
+import { withTimeout } from "../../core/timeout.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 
 /** The SDK's own timeout never clears its timer, which would keep the object awake, and billed, after each call. */
-async function fetchInTime(url: string | URL, init?: RequestInit): Promise<Response> {
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(new Error("Slack did not answer in time.")), TIMEOUT_MS);
-  try {
-    const response = await fetch(url, { ...init, signal: timeout.signal });
+function fetchInTime(url: string | URL, init?: RequestInit): Promise<Response> {
+  return withTimeout(TIMEOUT_MS, async (signal) => {
+    const response = await fetch(url, { ...init, signal });
     return new Response(await response.arrayBuffer(), response);
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
 
 export function createSlackClient(apiUrl: string, token?: string, send = fetchInTime): WebClient {

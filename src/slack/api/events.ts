@@ -12,19 +12,6 @@ import {
 } from "./message.ts";
 import { decodeText, stripAddress } from "./text.ts";
 
-export const SUBSCRIBED_EVENTS = [
-  "app_mention",
-  "message.channels",
-  "message.groups",
-  "message.im",
-  "message.mpim",
-  "app_home_opened",
-  "agent_session_stopped",
-  "user_change",
-  "app_uninstalled",
-  "tokens_revoked",
-] as const;
-
 export interface IncomingMessage {
   channel: string;
   ts: string;

@@ -24,7 +24,7 @@ export const BOT_SCOPES = [
   "users:read",
 ] as const;
 
-/** The same as SUBSCRIBED_EVENTS, which core may not import. */
+/** What `readEvent` and `readRemoval` read. */
 const BOT_EVENTS = [
   "agent_session_stopped",
   "app_home_opened",

@@ -23,6 +23,10 @@ export const messageSchema = z.object({
 
 export type SlackMessage = z.infer<typeof messageSchema>;
 
+export function messagesIn(page: { messages?: unknown[] }): SlackMessage[] {
+  return (page.messages ?? []).flatMap((message) => messageSchema.safeParse(message).data ?? []);
+}
+
 export const TAG_EVENT = "oski_post";
 
 /** What Oski marked one of its own posts with. */

@@ -7,7 +7,7 @@ import type { Attempt } from "../../runtime/jobs.ts";
 import type { Place } from "../../runtime/outbox.ts";
 import type { Content } from "./blocks.ts";
 import { refusalCodeOf, slackOf } from "./client.ts";
-import { messageSchema, type SlackMessage, TAG_EVENT, tagOf } from "./message.ts";
+import { messagesIn, type SlackMessage, TAG_EVENT, tagOf } from "./message.ts";
 import { openDirectMessage } from "./people.ts";
 import { refuseIfShared } from "./shared-channels.ts";
 
@@ -56,7 +56,7 @@ export async function* messagesSince(
     const page = await (place.threadTs
       ? conversations.replies({ ...query, ts: place.threadTs })
       : conversations.history(query));
-    yield* (page.messages ?? []).flatMap((message) => messageSchema.safeParse(message).data ?? []);
+    yield* messagesIn(page);
     position.cursor = page.response_metadata?.next_cursor || undefined;
   } while (position.cursor);
 }

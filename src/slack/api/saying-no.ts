@@ -1,7 +1,9 @@
 // A no must get through while Slack is down. It allows nothing, so it may rest on what Oski last knew.
+
 import type { PersonActor } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { SECOND_MS } from "../../core/time.ts";
+import { unlessLate } from "../../core/timeout.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { explainSlackError } from "./client.ts";
 import { FRESH_TO_DECIDE_MS, freshPerson, lookUpPerson, MEMBERS_ONLY, toActor } from "./people.ts";
@@ -15,15 +17,11 @@ export async function lookUpOrRecall(team: TeamContext, id: string, maxAgeMs = I
   const lookUp = lookUpPerson(team, id, FRESH_TO_DECIDE_MS);
   const known = freshPerson(team, id, maxAgeMs);
   if (!known) return lookUp;
-  const late = Promise.withResolvers<Person>();
-  const timer = setTimeout(() => late.resolve(known), LOOKUP_WAIT_MS);
   try {
-    return await Promise.race([lookUp, late.promise]);
+    return (await unlessLate(LOOKUP_WAIT_MS, lookUp)) ?? known;
   } catch (error) {
     if (!explainSlackError(error)) throw error;
     return known;
-  } finally {
-    clearTimeout(timer);
   }
 }
 

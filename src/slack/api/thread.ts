@@ -7,7 +7,7 @@ import { log, type TeamContext } from "../../runtime/context.ts";
 import type { Attachment, Task } from "../../runtime/tables/tasks.ts";
 import { tasksInThread } from "../../runtime/tasks.ts";
 import { slackOf } from "./client.ts";
-import { attachmentsOf, authorOf, fullTextOf, messageSchema, type SlackMessage, tagOf } from "./message.ts";
+import { attachmentsOf, authorOf, fullTextOf, messagesIn, type SlackMessage, tagOf } from "./message.ts";
 import { FRESH_TO_ASK_MS, identityOf, knownPerson, lookUpPerson } from "./people.ts";
 import { type ThreadMessage, threadMessages } from "./tables.ts";
 
@@ -51,16 +51,9 @@ async function fetchThread(
   let cursor: string | undefined;
   try {
     for (let pages = 0; pages < MAX_PAGES; pages++) {
-      const page = await slackOf(team).conversations.replies({
-        channel,
-        ts,
-        limit: 1000,
-        include_all_metadata: true,
-        cursor,
-      });
-      messages.push(
-        ...(page.messages ?? []).flatMap((message) => messageSchema.safeParse(message).data ?? []),
-      );
+      const query = { channel, ts, limit: 1000, include_all_metadata: true, cursor };
+      const page = await slackOf(team).conversations.replies(query);
+      messages.push(...messagesIn(page));
       cursor = page.response_metadata?.next_cursor || undefined;
       if (!cursor) return { messages, isWhole: true };
     }

@@ -173,13 +173,16 @@ export function waitTag(taskId: string, reason: string): string {
   return `wait_${taskId}_${reason}`;
 }
 
-function sayOnce(team: TeamContext, task: Task, place: Place, reason: string, text: string): void {
-  const tag = waitTag(task.id, reason);
-  if (!claimOnce(team, tag)) return;
-  // A scheduled run's delay is its owner's news, not the channel's.
-  const starter = starterOf(team, task);
-  if (starter) starter.tellOwner(`is delayed. ${text}`);
-  else addJob(team, postJob, { tag, place, notice: { text } }, { lane: laneOf(place) });
+/** Undefined for a wait that is not worth a message. */
+function describeWait(team: TeamContext, task: Task): string | undefined {
+  if (task.waitingFor === "budget") {
+    const { today, capUsd } = readBudget(team);
+    const spent = `${formatSpend(today)} of ${formatUsd(capUsd)} is spent`;
+    return `This does not fit in what is left of today's budget (${spent}). It will wait for the next day, or a higher cap. \`cancel ${task.id}\` drops it.`;
+  }
+  if (task.waitingFor !== "retry" || (task.retryAt ?? 0) - Date.now() <= QUIET_RETRY_MS) return undefined;
+  const what = originOf(task) !== "schedule" ? "The model" : "A service that it needs";
+  return `${what} is not answering. I will keep trying \`${task.id}\`.`;
 }
 
 async function showWait(team: TeamContext, taskId: string): Promise<void> {
@@ -189,20 +192,13 @@ async function showWait(team: TeamContext, taskId: string): Promise<void> {
   const place = replyPlaceOf(task);
   if (!place || task.state !== "waiting") return;
   discardStream(team, task, place);
-  if (task.waitingFor === "budget") {
-    const { today, capUsd } = readBudget(team);
-    const spent = `${formatSpend(today)} of ${formatUsd(capUsd)} is spent`;
-    sayOnce(
-      team,
-      task,
-      place,
-      "budget",
-      `This does not fit in what is left of today's budget (${spent}). It will wait for the next day, or a higher cap. \`cancel ${task.id}\` drops it.`,
-    );
-  }
-  if (task.waitingFor === "retry" && (task.retryAt ?? 0) - Date.now() > QUIET_RETRY_MS) {
-    const what = originOf(task) !== "schedule" ? "The model" : "A service that it needs";
-    sayOnce(team, task, place, "retry", `${what} is not answering. I will keep trying \`${task.id}\`.`);
+  const text = describeWait(team, task);
+  const tag = waitTag(task.id, task.waitingFor ?? "");
+  if (text && claimOnce(team, tag)) {
+    // A scheduled run's delay is its owner's news, not the channel's.
+    const starter = starterOf(team, task);
+    if (starter) starter.tellOwner(`is delayed. ${text}`);
+    else addJob(team, postJob, { tag, place, notice: { text } }, { lane: laneOf(place) });
   }
   if (hasStatus && task.waitingFor !== "retry") await showStatus(team, task, "suspended");
 }

@@ -5,8 +5,16 @@ import { isOpenTask } from "../../core/states.ts";
 import { perTeam, type TeamContext } from "../../runtime/context.ts";
 import { perform } from "../../runtime/operation.ts";
 import { getTask, openTasks, tasksInThread } from "../../runtime/tasks.ts";
-import { type Command, type CommandReply, command, type Speaker, shownHere } from "./command.ts";
-import { type ParsedCommand, parseCommand, wholeId } from "./parse-command.ts";
+import {
+  type Command,
+  type CommandReply,
+  command,
+  type ParsedCommand,
+  parseCommand,
+  type Speaker,
+  shownHere,
+  wholeId,
+} from "./command.ts";
 import { listPending } from "./reports.ts";
 import { trustCommands } from "./trust-commands.ts";
 import { decisionCommands } from "./typed-decision.ts";

@@ -74,15 +74,9 @@ async function claimAndServe(team: TeamContext, message: IncomingMessage, attemp
 
 function remember(team: TeamContext, message: IncomingMessage): void {
   const { channel, threadTs, ts, author } = message;
-  if (threadTs && isOskiThread(team, channel, threadTs)) {
-    rememberMessage(team, {
-      channel,
-      threadTs,
-      ts,
-      author,
-      text: maskSecrets(wholeTextOf(message), team.secrets),
-    });
-  }
+  if (!threadTs || !isOskiThread(team, channel, threadTs)) return;
+  const text = maskSecrets(wholeTextOf(message), team.secrets);
+  rememberMessage(team, { channel, threadTs, ts, author, text });
 }
 
 /** An edit changes a request that has not begun. It never starts a second run. */

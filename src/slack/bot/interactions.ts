@@ -1,7 +1,9 @@
 import { actionOperations } from "../../agent/action-operations.ts";
 import { trustOperations } from "../../agent/trust-operations.ts";
+import type { Actor } from "../../core/actor.ts";
 import { withFields } from "../../core/fields.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
+import { unlessLate } from "../../core/timeout.ts";
 import { requireVisible } from "../../gate/access.ts";
 import { requireDecidable } from "../../gate/decide.ts";
 import { showAction } from "../../gate/lifecycle.ts";
@@ -34,6 +36,11 @@ async function decidable({ team, actor, value }: Click): Promise<Action> {
   return requireDecidable(team, actor, actionId, version);
 }
 
+function rejectShown(team: TeamContext, actor: Actor, reference: string, reason?: string): Promise<unknown> {
+  const shown = readReference(reference);
+  return perform(team, actor, actionOperations.decideAction, { ...shown, decision: "reject", reason });
+}
+
 /** If Slack cannot open the form that asks why, the no still counts. */
 async function reject(click: Click): Promise<void> {
   const { team, actor, value, triggerId } = click;
@@ -42,10 +49,7 @@ async function reject(click: Click): Promise<void> {
     await slackOf(team).views.open({ trigger_id: triggerId, view });
   } catch (error) {
     if (!explainSlackError(error)) throw error;
-    await perform(team, actor, actionOperations.decideAction, {
-      ...readReference(value),
-      decision: "reject",
-    });
+    await rejectShown(team, actor, value);
   }
 }
 
@@ -94,10 +98,8 @@ function explain(team: TeamContext, error: unknown): string {
   return "That did not go through. Please try again.";
 }
 
-async function onClick(
-  team: TeamContext,
-  { userId, buttonId, value, triggerId, place }: Of<"click">,
-): Promise<InteractionReply> {
+async function onClick(team: TeamContext, click: Of<"click">): Promise<InteractionReply> {
+  const { userId, buttonId, value, triggerId, place } = click;
   const press = buttonsOf(team).get(buttonId);
   if (!press) return null;
   let answer: unknown;
@@ -119,21 +121,14 @@ const showInModal = (text: string): InteractionReply => ({
   view: messageModal(text),
 });
 
-async function onSubmit(
-  team: TeamContext,
-  { userId, formId, value, fields }: Of<"submit">,
-): Promise<InteractionReply> {
+async function onSubmit(team: TeamContext, submit: Of<"submit">): Promise<InteractionReply> {
+  const { userId, formId, value, fields } = submit;
   if (formId !== "edit" && formId !== "reject") return null;
   const { actionId, version } = readReference(value);
   try {
     const actor = await (formId === "reject" ? requireActorSayingNo : requireActor)(team, userId);
     if (formId === "reject") {
-      await perform(team, actor, actionOperations.decideAction, {
-        actionId,
-        version,
-        decision: "reject",
-        reason: fields[0]?.text,
-      });
+      await rejectShown(team, actor, value, fields[0]?.text);
       return null;
     }
     const input = withFields(getAction(team, actionId).input, fields);
@@ -155,28 +150,20 @@ async function onSubmit(
 }
 
 /** Slack waits three seconds for a modal, and gating an edit again can take longer. */
-async function inTime(
-  team: TeamContext,
-  userId: string,
-  work: Promise<InteractionReply>,
-): Promise<InteractionReply> {
-  const late = Promise.withResolvers<undefined>();
-  const timer = setTimeout(late.resolve, MODAL_WAIT_MS);
-  const reply = await Promise.race([work, late.promise]);
-  clearTimeout(timer);
+async function submitInTime(team: TeamContext, submit: Of<"submit">): Promise<InteractionReply> {
+  const work = onSubmit(team, submit);
+  const reply = await unlessLate(MODAL_WAIT_MS, work);
   if (reply !== undefined) return reply;
   void work.then((result) => {
     const [error] = Object.values(result?.errors ?? {});
-    if (error) post(team, { channel: userId }, { text: `Your change was not saved. ${error}` });
+    if (error) post(team, { channel: submit.userId }, { text: `Your change was not saved. ${error}` });
   });
   return showInModal("Still saving. The card will show the result, and I will tell you if it fails.");
 }
 
 /** A slash command is private, and has no message to thread under, so a task is answered by direct message. */
-async function answerSlash(
-  team: TeamContext,
-  { userId, channel, text, triggerId }: Of<"slash">,
-): Promise<Notice> {
+async function answerSlash(team: TeamContext, slash: Of<"slash">): Promise<Notice> {
+  const { userId, channel, text, triggerId } = slash;
   const command = findCommand(team, text);
   const actor = await (saysNo(command) ? requireActorSayingNo : requireActor)(team, userId);
   const speaker = { team, actor: { ...actor, presentIn: channel }, place: { channel } };
@@ -209,7 +196,7 @@ export function interact(team: TeamContext, interaction: Interaction): Promise<I
     case "click":
       return onClick(team, interaction);
     case "submit":
-      return inTime(team, interaction.userId, onSubmit(team, interaction));
+      return submitInTime(team, interaction);
     case "slash":
       return onSlash(team, interaction);
   }

@@ -70,12 +70,8 @@ function startTask(team: TeamContext, actor: PersonActor, message: IncomingMessa
       replyThreadTs: replyTo.threadTs,
     });
     if (isFirstInLine(team, task)) return;
-    addJob(
-      team,
-      showPlaceJob,
-      { taskId: task.id },
-      { lane: "queue-notices", at: Date.now() + QUEUE_NOTICE_MS },
-    );
+    const when = { lane: "queue-notices", at: Date.now() + QUEUE_NOTICE_MS };
+    addJob(team, showPlaceJob, { taskId: task.id }, when);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     post(team, replyTo, { text: error.message }, actor.id);

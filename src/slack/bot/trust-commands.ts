@@ -4,8 +4,7 @@ import { SECOND_MS } from "../../core/time.ts";
 import { SAID_AT_KEYS } from "../../gate/trust/changes.ts";
 import { LEVELS, normalizeCategory } from "../../gate/verdict.ts";
 import { perform, requireAccess } from "../../runtime/operation.ts";
-import { type Command, command, type Speaker } from "./command.ts";
-import { unwrap } from "./parse-command.ts";
+import { type Command, command, type Speaker, unwrap } from "./command.ts";
 import { bullets, describeTrust } from "./reports.ts";
 
 const NO_OF = { pause: "pause", resume: "pause", revoke: "revoke", grant: "revoke" } as const;

@@ -14,8 +14,7 @@ import { requireAccess } from "../../runtime/operation.ts";
 import { laneOf } from "../../runtime/outbox.ts";
 import type { IncomingMessage } from "../api/events.ts";
 import { sendCardJob } from "./cards.ts";
-import { type CommandReply, command, type Speaker, shownHere } from "./command.ts";
-import { wholeId } from "./parse-command.ts";
+import { type CommandReply, command, type Speaker, shownHere, wholeId } from "./command.ts";
 import * as reports from "./reports.ts";
 
 /**

@@ -2,8 +2,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { commands } from "../../../src/features/rules/slack.ts";
 import { status } from "../../../src/features/status/index.ts";
+import * as parsing from "../../../src/slack/bot/command.ts";
 import { BOT_COMMANDS } from "../../../src/slack/bot/commands.ts";
-import * as parsing from "../../../src/slack/bot/parse-command.ts";
 import { normalizePath } from "../../../src/workspace/paths.ts";
 import { forAll, textOf } from "../property.ts";
 

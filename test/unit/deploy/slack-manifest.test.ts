@@ -1,7 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { METHOD_SCOPES } from "../../../src/dev/stand-ins/slack/scopes.ts";
-import { SUBSCRIBED_EVENTS } from "../../../src/slack/api/events.ts";
 import { BOT_SCOPES, slackAppLink, slackManifest } from "../../../src/slack/api/manifest.ts";
 
 const manifest = slackManifest("https://oski.example.com");
@@ -43,7 +42,9 @@ function scopesOf(method) {
 }
 
 test("the manifest subscribes to the events that the Worker reads", () => {
-  expect(manifest.settings.event_subscriptions.bot_events.toSorted()).toEqual(SUBSCRIBED_EVENTS.toSorted());
+  expect(manifest.settings.event_subscriptions.bot_events.toSorted()).toEqual(
+    Object.keys(EVENT_SCOPES).toSorted(),
+  );
 });
 
 test("the manifest asks for every scope that the code needs, and for no other", () => {
@@ -51,7 +52,7 @@ test("the manifest asks for every scope that the code needs, and for no other", 
   expect(methods).toEqual(expect.arrayContaining(["chat.postMessage", "users.info", "files.info"]));
   const needed = new Set([
     ...methods.flatMap(scopesOf),
-    ...SUBSCRIBED_EVENTS.flatMap(
+    ...manifest.settings.event_subscriptions.bot_events.flatMap(
       (event) => EVENT_SCOPES[event] ?? expect.unreachable(`What does ${event} need?`),
     ),
     ...Object.keys(manifest.features).flatMap((feature) => FEATURE_SCOPES[feature] ?? []),

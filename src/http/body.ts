@@ -1,0 +1,35 @@
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { LIMITS } from "../core/limits.ts";
+import { messageOf, Refusal } from "../core/refusal.ts";
+
+export function limitBody(maxSize: number, what: string): MiddlewareHandler {
+  return bodyLimit({
+    maxSize,
+    onError() {
+      throw new Refusal("too_large", `${what} can be ${maxSize / 1024 ** 2} MB at most.`);
+    },
+  });
+}
+
+export const limitRequest = limitBody(LIMITS.requestBytes, "A request body");
+
+/** An empty body is an empty object. */
+export function parseJson(text: string): unknown {
+  try {
+    return text.trim() === "" ? {} : JSON.parse(text);
+  } catch (cause) {
+    throw new Refusal("invalid_input", `The body is not JSON: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A response body that is made as it is read. A failure breaks the response, so it cannot pass for whole. */
+export function toStream(chunks: AsyncIterator<Uint8Array>): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+}
