@@ -4,7 +4,7 @@ import type { ToolDefinition } from "../core/messages.ts";
 import { Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
 import { normalizeCategory } from "../gate/verdict.ts";
-import type { TeamContext } from "../runtime/context.ts";
+import { perObject, type TeamContext } from "../runtime/context.ts";
 import type { Tool } from "./tool.ts";
 import type { ToolDetail, ToolView } from "./tool-schemas.ts";
 
@@ -33,40 +33,32 @@ export function toolProviders(team: TeamContext): ToolProvider[] {
 
 type Schema = Tool["inputSchema"];
 
-const validators = new WeakMap<Schema, z.ZodType>();
-const jsonSchemas = new WeakMap<Schema, ToolDefinition["inputSchema"]>();
-
 /** zod spells out the bounds of every integer, which costs tokens and tells the model nothing. */
 function dropIntegerBounds({ jsonSchema }: { jsonSchema: z.core.JSONSchema.JSONSchema }): void {
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
   if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
 }
 
-function convertOnce<Form>(forms: WeakMap<Schema, Form>, schema: Schema, convert: () => Form): Form {
-  const form = forms.get(schema) ?? convert();
-  forms.set(schema, form);
-  return form;
-}
+const jsonSchemaOf = perObject((schema: Schema) => {
+  const { $schema: _version, ...json } =
+    schema instanceof z.ZodType
+      ? z.toJSONSchema(schema, { io: "input", override: dropIntegerBounds })
+      : schema;
+  return { ...json, type: "object" };
+});
 
 export function definitionOf(tool: Tool): ToolDefinition {
   const schema = ("preparation" in tool && tool.preparation?.requestSchema) || tool.inputSchema;
-  const inputSchema = convertOnce(jsonSchemas, schema, () => {
-    const { $schema: _version, ...json } =
-      schema instanceof z.ZodType
-        ? z.toJSONSchema(schema, { io: "input", override: dropIntegerBounds })
-        : schema;
-    return { ...json, type: "object" };
-  });
-  return { name: tool.name, description: tool.description, inputSchema };
+  return { name: tool.name, description: tool.description, inputSchema: jsonSchemaOf(schema) };
 }
 
+const validatorOf = perObject((schema: Schema) =>
+  schema instanceof z.ZodType ? schema : z.fromJSONSchema(schema),
+);
 const objectSchema = z.record(z.string(), z.unknown());
 
-export function validateInput({ inputSchema: schema }: Tool, input: unknown): ActionInput {
-  const validator = convertOnce(validators, schema, () =>
-    schema instanceof z.ZodType ? schema : z.fromJSONSchema(schema),
-  );
-  return validate(objectSchema, validate(validator, input));
+export function validateInput(tool: Tool, input: unknown): ActionInput {
+  return validate(objectSchema, validate(validatorOf(tool.inputSchema), input));
 }
 
 /** A mistake here would make the API refuse every task, so it stops the Worker from starting. */

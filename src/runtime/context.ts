@@ -23,17 +23,18 @@ export interface TeamContext {
   wake(): void;
 }
 
-/** Makes a value once for each team's object: a prepared query, a client, a cache. An eviction drops it. */
-export function perTeam<Value>(make: (team: TeamContext) => Value): (team: TeamContext) => Value {
-  const values = new WeakMap<TeamContext, Value>();
-  return (team) => {
-    let value = values.get(team);
-    if (value === undefined) {
-      value = make(team);
-      values.set(team, value);
-    }
-    return value;
+/** Makes a value once for each object, and keeps it for as long as that lives. */
+export function perObject<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const values = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!values.has(key)) values.set(key, make(key));
+    return values.get(key) as Value;
   };
+}
+
+/** For each team's object: a prepared query, a client, a cache. An eviction drops it. */
+export function perTeam<Value>(make: (team: TeamContext) => Value): (team: TeamContext) => Value {
+  return perObject(make);
 }
 
 /** All of it or none of it. Transactions nest. */
