@@ -36,16 +36,19 @@ function toPlan(
   return { why, retryWith };
 }
 
-/** Plans are advice: a retry or a rollback is a new action, and passes the gate like any other. */
+/**
+ * Plans are advice: a retry or a rollback is a new action, and passes the gate like any other. Without a
+ * reported error, the plan is for the action's own result.
+ */
 export async function planRecovery(
   team: TeamContext,
   asker: { id: string; spender: Spender },
   actionId: string,
-  reported: string,
+  reported?: string,
 ): Promise<RecoveryPlan> {
   const action = getAction(team, actionId);
   requireAllowedToRun(action);
-  const error = maskSecrets(reported, team.secrets);
+  const error = maskSecrets(reported ?? action.result ?? "", team.secrets);
   if (action.recovery?.error === error) return action.recovery.plan;
 
   const { category, level, input, context, taskId } = action;

@@ -16,10 +16,8 @@ const sums = {
 
 export function spendSince(team: TeamContext, firstDay: string): Spend {
   const cost = team.db.select(sums).from(spend).where(gte(spend.day, firstDay)).get();
-  return toSpend(
-    cost ?? { nanos: 0, estimatedNanos: 0 },
-    heldBy(team, ({ day }) => day >= firstDay),
-  );
+  const held = heldBy(team, ({ day }) => day >= firstDay);
+  return cost ? toSpend(cost, held) : NO_SPEND;
 }
 
 /** Largest first. */
@@ -35,13 +33,10 @@ export function spendBy(
     .groupBy(spend[column])
     .orderBy(desc(sums.nanos))
     .all()
-    .map(({ name, ...cost }) => ({
-      name,
-      spend: toSpend(
-        cost,
-        heldBy(team, (call) => call.day >= firstDay && call[column] === name),
-      ),
-    }));
+    .map(({ name, ...cost }) => {
+      const held = heldBy(team, (call) => call.day >= firstDay && call[column] === name);
+      return { name, spend: toSpend(cost, held) };
+    });
 }
 
 export function readBudget(team: TeamContext): BudgetView {

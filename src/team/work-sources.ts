@@ -5,7 +5,6 @@ import { OSKI } from "../core/actor.ts";
 import { expireIfDue } from "../gate/decide.ts";
 import { expireJob, planRecoveryJob, runActionJob } from "../gate/lifecycle.ts";
 import { planRecovery } from "../gate/recover.ts";
-import { getAction } from "../gate/store.ts";
 import { budgetDayWork } from "../model/budget-day.ts";
 import { oneAtATime, type WorkSource } from "../runtime/alarm.ts";
 import { flushAudit, oldestUnsentAt } from "../runtime/audit.ts";
@@ -37,12 +36,7 @@ const HANDLERS: JobHandler[] = [
   handler(runActionJob, (team, { actionId }, attempt) => runAction(team, actionId, attempt)),
   handler(expireJob, (team, { actionId }) => expireIfDue(team, actionId)),
   handler(planRecoveryJob, (team, { actionId }) =>
-    planRecovery(
-      team,
-      { id: OSKI, spender: { kind: "supervisor" } },
-      actionId,
-      getAction(team, actionId).result ?? "",
-    ),
+    planRecovery(team, { id: OSKI, spender: { kind: "supervisor" } }, actionId),
   ),
 ];
 

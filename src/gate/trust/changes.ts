@@ -143,13 +143,11 @@ export function setFloor(team: TeamContext, actor: Actor, key: CategoryKey, floo
 
 /** A category's floor is the highest level ever declared for it. */
 export function raiseFloor(team: TeamContext, actor: string, key: CategoryKey, declared: Level | null): void {
-  const record = getCategory(team, key);
+  const stored = findCategory(team, key);
+  const record = stored ?? getCategory(team, key);
   const { caller, category } = record;
   const floor = declared ? highestLevel(declared, record.floor) : record.floor;
-  if (floor === record.floor) {
-    if (!findCategory(team, key)) saveCategory(team, record);
-    return;
-  }
+  if (floor === record.floor) return stored ? undefined : saveCategory(team, record);
   saveCategory(team, { ...record, floor, floorSetBy: null });
   audit(team, "floor.raised", { actor, facts: { caller, category, floor } });
   reviewOpen(team, actor, record);
