@@ -6,7 +6,6 @@ import { approvalOperations } from "../console/data/actions.ts";
 import { taskPageOperations } from "../console/data/tasks.ts";
 import { teamPageOperations } from "../console/data/team.ts";
 import type { Feature } from "../features/feature.ts";
-import { fileHistoryOperations } from "../workspace/history/operations.ts";
 import { fileOperations } from "../workspace/operations.ts";
 import * as features from "./features.ts";
 
@@ -28,7 +27,6 @@ export const operations = {
   ...taskPageOperations,
   ...teamPageOperations,
   ...fileOperations,
-  ...fileHistoryOperations,
   ...statusOperations,
   ...taskOperations,
   ...trustOperations,

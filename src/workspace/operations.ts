@@ -4,8 +4,9 @@ import { audienceOf } from "../core/audience.ts";
 import { audit } from "../runtime/audit.ts";
 import { endpoint } from "../runtime/operation.ts";
 import { md5, saveSyncRecords, source, syncRecordOperations } from "./history/sync-records.ts";
+import { viewVersion } from "./history/versions.ts";
 import { startReconciling } from "./reindex.ts";
-import { fileEntry, searchView, uploadView } from "./schemas.ts";
+import { fileEntry, historyPageInput, keptVersion, searchView, uploadView, versionInput } from "./schemas.ts";
 import type { Change } from "./store.ts";
 import { filesFor, workspaceOf } from "./team-workspace.ts";
 
@@ -23,7 +24,7 @@ function changeBy(
   return { cause: source ? "sync" : cause, by: actorId(actor), expect: expect === "none" ? null : expect };
 }
 
-/** A `files` key may keep the files in step, and may not read them. */
+/** A `files` key may keep the files in step, list versions and put one back, and may not read either. */
 export const fileOperations = {
   listFiles: endpoint("GET /files", "List uploaded files", {
     access: "files",
@@ -67,6 +68,53 @@ export const fileOperations = {
   }),
 
   ...syncRecordOperations,
+
+  // These routes are not under /files, where any name is a file's.
+  fileHistory: endpoint("GET /file-history", "What was replaced or deleted, newest first", {
+    access: "files",
+    input: historyPageInput.extend({
+      path: z.string().default("").describe("A file or a folder; all files by default"),
+      only: z.enum(["deleted"]).optional().describe("The last version of each file that is gone"),
+    }),
+    output: z.object({
+      versions: z.array(keptVersion.extend({ path: z.string() })),
+      next: z.number().nullable(),
+    }),
+    async run(team, actor, { path, only, after }) {
+      const files = filesFor(team, audienceOf(actor));
+      const lastOnly = only === "deleted";
+      const { versions, next } = await files.versions(path, { after, lastOnly });
+      const present = lastOnly ? await files.paths() : new Set();
+      const shown = versions.filter((version) => !present.has(version.path));
+      return {
+        versions: shown.map((version) => ({ path: version.path ?? "", ...viewVersion(version) })),
+        next,
+      };
+    },
+  }),
+
+  getFileVersion: endpoint("GET /file-history/:id", "Download an earlier version", {
+    access: "admin",
+    input: versionInput,
+    output: "application/octet-stream",
+    run: async (team, actor, { id }) => (await filesFor(team, audienceOf(actor)).openVersion(id)).object.body,
+  }),
+
+  restoreFile: endpoint("POST /file-history/:id/restore", "Put a version of a file back", {
+    access: "files",
+    input: versionInput,
+    output: uploadView,
+    async run(team, actor, { id }) {
+      const { path, object } = await filesFor(team, audienceOf(actor)).openVersion(id);
+      const entry = await workspaceOf(team).put(path, object.body, { cause: "restore", by: actorId(actor) });
+      audit(team, "file.restored", {
+        actor: actorId(actor),
+        facts: { size: entry.size, version: id },
+        content: { path: entry.path, md5: entry.md5 },
+      });
+      return entry;
+    },
+  }),
 
   getFile: endpoint("GET /files/:path", "Download a file", {
     access: "admin",

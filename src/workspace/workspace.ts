@@ -5,9 +5,10 @@ import { inHeavyTurn } from "../runtime/heavy-work.ts";
 import { type FileVersion, readCurrent, undoWrite, type Write, writeFile, writtenFrom } from "./edits.ts";
 import { Bytes } from "./formats/bytes.ts";
 import { compileGlob } from "./glob.ts";
+import { listVersions, openVersion } from "./history/versions.ts";
 import { RESULT_BYTES, requireCount } from "./limits.ts";
 import { COST, Pacer } from "./pacer.ts";
-import { normalizePath, Roots } from "./paths.ts";
+import { normalizeFolder, normalizePath, Roots } from "./paths.ts";
 import { Pattern } from "./pattern.ts";
 import { type LineRange, missingFile, type Reading, readObject } from "./read.ts";
 import { QUICK_REPAIR, reconcile, repair } from "./reconcile.ts";
@@ -88,6 +89,14 @@ export class Workspace {
   async paths(): Promise<Set<string>> {
     await this.#store.open();
     return new Set(await Array.fromAsync(this.#allFiles(), ({ path }) => path.normalize("NFC")));
+  }
+
+  versions(folder: string, page: Parameters<typeof listVersions>[2]): ReturnType<typeof listVersions> {
+    return listVersions(this.#store.team, normalizeFolder(folder), page);
+  }
+
+  openVersion(id: number): ReturnType<typeof openVersion> {
+    return openVersion(this.#store.team, "", id);
   }
 
   // For tools: inside the roots only.

@@ -105,18 +105,17 @@ export const auditOperations = {
     const added = from === undefined ? await addedRows(team) : [];
     const range = { from: from ?? (await lastSeqOf(team, until)), to: 1, limit: PAGE_ROWS };
     const { rows, next } = range.from > 0 ? await searchAudit(team, filter, range) : { rows: [], next: null };
-    const entries = (await screen(team, actor, [...added, ...check(rows, auditHeadOf(team).seq)])).map(
-      (row) => ({
+    const screened = await screen(team, actor, [...added, ...check(rows, auditHeadOf(team).seq)]);
+    const entries = screened.map((row) => {
+      const text = row.tampered ? String(row.data) : JSON.stringify(JSON.parse(row.data), null, 2);
+      return {
         ...row,
         at: isValidTime(row.at) ? row.at : 0,
         actorName: displayName(team, row.actor),
-        data: clip(
-          row.tampered ? String(row.data) : JSON.stringify(JSON.parse(row.data), null, 2),
-          SHOWN_CHARACTERS,
-        ),
+        data: clip(text, SHOWN_CHARACTERS),
         isWithheld: row.data === WITHHELD,
-      }),
-    );
+      };
+    });
     return { entries, next };
   }),
 

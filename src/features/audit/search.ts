@@ -3,16 +3,16 @@ import { type AuditRow, auditHeadOf } from "../../runtime/audit.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { auditLog, openD1 } from "../../runtime/d1.ts";
 
-export interface AuditFilter {
+/** The log has no index but its order, since D1 bills a write for each. So one search looks at this many rows. */
+const WINDOW_ROWS = 10_000;
+
+interface AuditFilter {
   /** A type, or the start of one. */
   type?: string;
   actor?: string;
   /** A task's or an action's. */
   id?: string;
 }
-
-/** The log has no index but its order, since D1 bills a write for each. So one search looks at this many rows. */
-const WINDOW_ROWS = 10_000;
 
 function matching({ type, actor, id }: AuditFilter): SQL | undefined {
   return and(

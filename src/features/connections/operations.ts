@@ -11,7 +11,6 @@ import { normalizeCategory } from "../../gate/verdict.ts";
 import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { endpoint } from "../../runtime/operation.ts";
-import { readCredential } from "./authorization.ts";
 import {
   type ConnectionView,
   confirmInput,
@@ -19,7 +18,7 @@ import {
   connectionNameInput,
   connectionView,
 } from "./schemas.ts";
-import { withSession } from "./session.ts";
+import { readCredential, withSession } from "./session.ts";
 import {
   getConnection,
   listConnections,

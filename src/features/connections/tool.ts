@@ -8,7 +8,7 @@ import { oneLine } from "../../core/text.ts";
 import { checkOnly } from "../../core/validate.ts";
 import { type Level, normalizeCategory } from "../../gate/verdict.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { withSession } from "./session.ts";
+import { type Session, withSession } from "./session.ts";
 import {
   findServerRow,
   getConnection,
@@ -61,23 +61,19 @@ async function call(
   { binding: shown, signal, beginEffect }: Pick<ActionContext, "binding" | "signal"> & Partial<ActionContext>,
 ): Promise<string> {
   const connection = getConnection(team, tool.server);
-  const result = await withSession(
-    team,
-    connection,
-    async (session) => {
-      const definitions = await session.listTools();
-      const isSameServer = getConnection(team, tool.server).urlHash === connection.urlHash;
-      if (isSameServer) storeDefinitions(team, tool.server, definitions);
-      const current = isSameServer && findServerRow(team, tool.name);
-      if (!current) throw new Refusal("not_found", `${tool.name} is no longer offered.`);
-      requireConfirmed(current);
-      if (bindingOf(current) !== shown)
-        throw new Refusal("conflict", `${tool.name} has changed since this was proposed.`);
-      beginEffect?.();
-      return session.callTool(current.definition, input, current.level === "read");
-    },
-    signal,
-  );
+  const use = async (session: Session): Promise<CallToolResult> => {
+    const definitions = await session.listTools();
+    const isSameServer = getConnection(team, tool.server).urlHash === connection.urlHash;
+    if (isSameServer) storeDefinitions(team, tool.server, definitions);
+    const current = isSameServer && findServerRow(team, tool.name);
+    if (!current) throw new Refusal("not_found", `${tool.name} is no longer offered.`);
+    requireConfirmed(current);
+    if (bindingOf(current) !== shown)
+      throw new Refusal("conflict", `${tool.name} has changed since this was proposed.`);
+    beginEffect?.();
+    return session.callTool(current.definition, input, current.level === "read");
+  };
+  const result = await withSession(team, connection, use, signal);
   if (result.isError) throw new Refusal("unavailable", `${tool.name} reported an error: ${textOf(result)}`);
   return textOf(result);
 }

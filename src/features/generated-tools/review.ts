@@ -136,12 +136,10 @@ export async function installTool(
     if ((findGenerated(team, name)?.version ?? null) !== replaces)
       throw new Refusal("conflict", `${name} has changed since this review was made. Submit it again.`);
     beforeWriting();
-    const row = { name, hash, version: versions.length + 1, actionId: action.id, approvedAt: Date.now() };
+    const version = versions.length + 1;
+    const row = { name, hash, manifest, version, actionId: action.id, approvedAt: Date.now() };
     transaction(team, () => {
-      team.db
-        .insert(toolVersions)
-        .values({ ...row, manifest: JSON.stringify(manifest) })
-        .run();
+      team.db.insert(toolVersions).values(row).run();
       makeLive(team, action.decidedBy ?? OSKI, row);
     });
   }

@@ -7,17 +7,10 @@ import { Refusal } from "../../core/refusal.ts";
 import { audit } from "../../runtime/audit.ts";
 import { bucketKey, perTeam, type TeamContext, transaction } from "../../runtime/context.ts";
 import { tellAdminsOnce } from "../../runtime/outbox.ts";
-import type { Manifest } from "./sandbox/manifest.ts";
 import { generatedTools, type ToolVersion, toolVersions } from "./tables.ts";
 
 /** A tool at the version that is live, or would be if it were enabled. */
-export interface GeneratedTool {
-  name: string;
-  version: number;
-  hash: string;
-  manifest: Manifest;
-  disabledWhy: string | null;
-}
+export type GeneratedTool = Omit<ToolVersion, "actionId" | "approvedAt"> & { disabledWhy: string | null };
 
 const { name, version, disabledWhy } = generatedTools;
 
@@ -36,14 +29,11 @@ const queries = perTeam((team) => {
 });
 
 export function listGenerated(team: TeamContext): GeneratedTool[] {
-  return queries(team)
-    .all.all()
-    .map((row) => ({ ...row, manifest: JSON.parse(row.manifest) }));
+  return queries(team).all.all();
 }
 
 export function findGenerated(team: TeamContext, toolName: string): GeneratedTool | undefined {
-  const row = queries(team).byName.get({ name: toolName });
-  return row && { ...row, manifest: JSON.parse(row.manifest) };
+  return queries(team).byName.get({ name: toolName });
 }
 
 /** The built-in tool whose action a review is, whoever wrote the code. */
@@ -72,12 +62,8 @@ export function whyUnusable(team: TeamContext, tool: GeneratedTool): string | nu
 }
 
 export function versionsOf({ db }: TeamContext, toolName: string): ToolVersion[] {
-  return db
-    .select()
-    .from(toolVersions)
-    .where(eq(toolVersions.name, toolName))
-    .orderBy(asc(toolVersions.version))
-    .all();
+  const isOfTool = eq(toolVersions.name, toolName);
+  return db.select().from(toolVersions).where(isOfTool).orderBy(toolVersions.version).all();
 }
 
 export function sourceKey(

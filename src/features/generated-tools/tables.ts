@@ -1,4 +1,5 @@
 import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Manifest } from "./sandbox/manifest.ts";
 
 export const generatedTools = sqliteTable("generated_tools", {
   name: text().primaryKey(),
@@ -18,8 +19,8 @@ export const toolVersions = sqliteTable(
     name: text().notNull(),
     version: integer().notNull(),
     hash: text().notNull(),
-    /** As JSON. It is the one that the review showed: loading the code again could give another. */
-    manifest: text().notNull(),
+    /** The one that the review showed: loading the code again could give another. */
+    manifest: text({ mode: "json" }).$type<Manifest>().notNull(),
     actionId: text().notNull(),
     approvedAt: integer().notNull(),
   },

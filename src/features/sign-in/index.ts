@@ -2,8 +2,7 @@ import { approvalPath } from "../../gate/view.ts";
 import { readReference } from "../../slack/bot/card-view.ts";
 import type { Feature } from "../feature.ts";
 import { dropOldFormResults } from "./form-once.ts";
-import { offerLoginLink } from "./link.ts";
-import { signInOperations } from "./operations.ts";
+import { offerLoginLink, signInOperations } from "./link.ts";
 import * as tables from "./tables.ts";
 
 export const signIn = {

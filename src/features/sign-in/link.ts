@@ -4,8 +4,10 @@ import { Refusal } from "../../core/refusal.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { signToken } from "../../core/tokens.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { publicUrl } from "../../runtime/meta.ts";
+import { claimOnce, publicUrl } from "../../runtime/meta.ts";
+import { operation } from "../../runtime/operation.ts";
 import { MEMBERS_ONLY } from "../../slack/api/people.ts";
+import { addSignIn, hasSignedOutSince } from "./store.ts";
 
 const LOGIN_LINK_MS = 10 * MINUTE_MS;
 
@@ -32,3 +34,24 @@ export async function offerLoginLink(team: TeamContext, actor: PersonActor, next
   const token = await signToken(team.settings, "login", claims, LOGIN_LINK_MS);
   return `[Open Oski in your browser](${publicUrl(team, `/login?token=${token}`)}). The link signs you in, works once and lasts ten minutes.`;
 }
+
+const NEW_LINK = "Say “login” to Oski in Slack for a new one.";
+
+export const signInOperations = {
+  /** The link's nonce becomes the sign-in's id. */
+  claimLoginLink: operation(
+    "member",
+    z.strictObject({ nonce: z.string(), madeAt: z.number() }),
+    (team, actor, { nonce, madeAt }) => {
+      if (hasSignedOutSince(team, actor.id, madeAt))
+        throw new Refusal("unauthorized", `This link ended when you were signed out. ${NEW_LINK}`);
+      if (!claimOnce(team, `login:${nonce}`))
+        throw new Refusal("unauthorized", `This link has been used. ${NEW_LINK}`);
+      addSignIn(team, nonce);
+    },
+  ),
+
+  signInOperator: operation("admin", z.strictObject({ id: z.string() }), (team, _actor, { id }) =>
+    addSignIn(team, id),
+  ),
+};

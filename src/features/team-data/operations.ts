@@ -1,12 +1,16 @@
+import pLimit from "p-limit";
 import { z } from "zod";
 import { actorId } from "../../core/actor.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { audit } from "../../runtime/audit.ts";
+import { perTeam } from "../../runtime/context.ts";
 import { operation } from "../../runtime/operation.ts";
 import { beginErasing } from "./erase.ts";
 import { exportPage, positionSchema } from "./export.ts";
 import { importInput, importLines } from "./import/import.ts";
 import { DATA_VERSION, parseStart } from "./import/records.ts";
+
+const inTurn = perTeam(() => pLimit(1));
 
 /** A team that is suspended can still take its data and leave. */
 export const teamDataOperations = {
@@ -44,5 +48,10 @@ export const teamDataOperations = {
     { keptWhile: ["importing"] },
   ),
 
-  importLines: operation("admin", importInput, importLines, { keptWhile: ["importing"] }),
+  importLines: operation(
+    "admin",
+    importInput,
+    (team, actor, input) => inTurn(team)(importLines, team, actor, input),
+    { keptWhile: ["importing"] },
+  ),
 };

@@ -1,10 +1,11 @@
 import { and, desc, eq, inArray, isNull, like, lte, type SQL, sql } from "drizzle-orm";
 import pLimit from "p-limit";
+import type { z } from "zod";
 import { md5Of } from "../../core/hash.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { bucketKey, perTeam, type TeamContext } from "../../runtime/context.ts";
-import type { FileChange } from "../schemas.ts";
+import type { FileChange, keptVersion } from "../schemas.ts";
 import { fileVersions, isWithin, type KeptVersion } from "./tables.ts";
 
 const KEPT_MS = 30 * DAY_MS;
@@ -85,6 +86,12 @@ function adoptUnlisted(team: TeamContext): Promise<void> {
       cursor = page.truncated ? page.cursor : undefined;
     } while (cursor);
   });
+}
+
+export function viewVersion(version: KeptVersion): z.output<typeof keptVersion> {
+  const { id, size, md5, cause, by, keptAt, expiresAt } = version;
+  const times = { keptAt: new Date(keptAt).toISOString(), expiresAt: new Date(expiresAt).toISOString() };
+  return { id, size, md5, cause, by, ...times };
 }
 
 /** Newest first, of a file or a folder, or of the base manual for null. `lastOnly` gives one for each file. */

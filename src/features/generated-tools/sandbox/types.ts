@@ -16,7 +16,7 @@ export const SANDBOX_LIMITS = {
   outputBytes: 50_000,
 };
 export type SandboxLimits = typeof SANDBOX_LIMITS;
-export type Limit = keyof SandboxLimits;
+type Limit = keyof SandboxLimits;
 
 /** Plain JSON, fit to store. The manifest, not the code, decides what a run may reach. */
 export interface CompiledTool {

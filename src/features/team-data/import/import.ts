@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import { z } from "zod";
 import { type Actor, actorId, OPERATOR } from "../../../core/actor.ts";
 import { sha256 } from "../../../core/hash.ts";
@@ -36,7 +35,6 @@ type ImportInput = z.output<typeof importInput>;
 /** A line that has passed its checks. `store` saves the state too. */
 type Step = { line: number } & ({ store(state: ImportState): unknown } | { shared: RowRecord });
 
-const inTurn = perTeam(() => pLimit(1));
 const tablesOf = perTeam((): { object?: Tables; d1?: Tables } => ({}));
 
 function atLine(line: number, error: unknown): unknown {
@@ -114,7 +112,8 @@ async function prepare(
   });
 }
 
-async function takeLines(team: TeamContext, actor: Actor, input: ImportInput): Promise<ImportReply> {
+/** Takes some lines of an export. All are checked before any is stored, and those stored before are skipped. */
+export async function importLines(team: TeamContext, actor: Actor, input: ImportInput): Promise<ImportReply> {
   const start = parseStart(input.startLine);
   const id = sha256(JSON.stringify(start));
   const steps = await prepare(team, actor, start, input);
@@ -166,9 +165,4 @@ async function takeLines(team: TeamContext, actor: Actor, input: ImportInput): P
   saved.nextLine = Math.max(saved.nextLine, input.from + input.lines.length);
   saveImport(team, saved);
   return { done: false, nextLine: saved.nextLine };
-}
-
-/** Takes some lines of an export. All are checked before any is stored, and those stored before are skipped. */
-export function importLines(team: TeamContext, actor: Actor, input: ImportInput): Promise<ImportReply> {
-  return inTurn(team)(() => takeLines(team, actor, input));
 }
