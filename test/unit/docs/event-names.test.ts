@@ -20,7 +20,7 @@ function eventsIn(file) {
   const code = read(file);
   const logged = all(
     code,
-    /(?<!function |\.)\b(?:(?:audit|log)\(\s*[\w.#]+,|writeLog\()\s*([^,]+),/g,
+    /(?<!function |\.)\b(?:(?:audit|auditAction|log)\(\s*[\w.#]+,|writeLog\()\s*([^,]+),/g,
   ).flatMap((name) => {
     if (name.startsWith("`")) return BUILT[file] ?? [`${name}, which BUILT does not have for ${file}`];
     // A name in a variable was spelt out by a caller in the same file.
