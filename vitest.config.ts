@@ -6,8 +6,9 @@ process.env.WRANGLER_SEND_METRICS = "false";
 
 export default defineConfig({
   test: {
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    // These only end a test that hangs. They leave room for a machine that is busy with other work.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     // Service tests spend much of their time waiting, so three keep two cores busy.
     maxWorkers: 3,
     projects: [

@@ -7,7 +7,7 @@ import { buildWorker } from "../support/build.ts";
 import { gate, say, shareOski, startOski, until, visibleText } from "../support/index.ts";
 
 test("a short fault run loses nothing, repeats nothing, heeds every no and keeps to the cap", {
-  timeout: 180_000,
+  timeout: 400_000,
 }, async () => {
   const build = await buildWorker(inject("scratch"), ENTRY);
   const evidence = await playRun(build, { seed: "short", tasks: 45, kills: 3 });

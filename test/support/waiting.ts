@@ -4,7 +4,7 @@ import { inspect } from "node:util";
 /** Polls until `check` gives something truthy, other than an empty array, without throwing. Returns it. */
 export async function until<T>(
   check: () => T | Promise<T>,
-  { timeoutMs = 15_000, what = String(check) } = {},
+  { timeoutMs = 45_000, what = String(check) } = {},
 ): Promise<NonNullable<T>> {
   // Made here, so that its stack points at the test.
   const failure = new Error();

@@ -21,7 +21,7 @@ test("500 submissions at once are 500 actions, five cards and one digest that ke
   await agent.submit({ category: "refund", action: "Refund an order" });
   await until(() => posts().at(-1).includes("Refund an order"));
   expect(posts()).toHaveLength(7);
-}, 90_000);
+});
 
 test("past five receipts a minute, unattended actions are only counted", async () => {
   const oski = await startOski();

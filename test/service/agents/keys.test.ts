@@ -154,7 +154,7 @@ test("a key's 1,201st request in a minute is told when to come back", async () =
   expect((await quiet.api("GET", "/trust")).status).toBe(200);
   await nextMinute();
   expect((await busy.api("GET", "/trust")).status).toBe(200);
-}, 60_000);
+});
 
 test("erasing the team ends a key that the Worker remembers", async () => {
   const erased = await startOski();

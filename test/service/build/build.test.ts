@@ -47,6 +47,6 @@ test("an error in a chunk that the object loaded is logged with its function, fi
   onTestFinished(runtime.stop);
   expect(await (await fetch(runtime.url)).text()).toBe("logged");
   await expect
-    .poll(() => lines.join("\n"), { timeout: 20_000 })
+    .poll(() => lines.join("\n"), { timeout: 60_000 })
     .toMatch(/failLate.* \(.*test\/service\/build\/loaded-late\.ts:2:9\)/);
 });

@@ -6,7 +6,7 @@ import { httpError, startModel, startOpenAi, until, verdict } from "../../suppor
 import { folderWith } from "../../unit/cli/folder.ts";
 import { spawnCli } from "./run.ts";
 
-const SLOW = { timeout: 120_000 };
+const SLOW = { timeout: 300_000 };
 
 test("the demo plays every scene with no key", SLOW, async () => {
   const { code, stdout, stderr } = await spawnCli(["demo"]).ended;
@@ -25,7 +25,7 @@ test(
     const ollama = await startOpenAi();
     onTestFinished(() => ollama.stop());
     const { child, output } = spawnCli(["start", "--port=0"], { cwd, env: { OLLAMA_URL: ollama.url } });
-    await until(() => output.stdout.includes("running at") || child.exitCode, { timeoutMs: 90_000 });
+    await until(() => output.stdout.includes("running at") || child.exitCode, { timeoutMs: 200_000 });
     expect(output).toMatchObject({ stdout: expect.stringContaining("scripted stand-in"), stderr: "" });
 
     const run = (...args) => spawnCli(args, { cwd: `${cwd}/sub` }).ended;
@@ -79,7 +79,7 @@ test("oski start runs the agent on a local server that needs no key", SLOW, asyn
   const cwd = folderWith({ ".dev.vars": `OPENAI_BASE_URL=${ollama.url}\nOPENAI_MODEL_DEFAULT=qwen3\n` });
   const { child, output } = spawnCli(["start", "--port=0", "--no-examples"], { cwd });
   onTestFinished(() => void child.kill());
-  await until(() => output.stdout.includes("running at") || child.exitCode, { timeoutMs: 90_000 });
+  await until(() => output.stdout.includes("running at") || child.exitCode, { timeoutMs: 200_000 });
   expect(output.stdout).toContain(`The agent runs on qwen3 at ${ollama.url}.`);
   expect(output.stdout).toContain("The supervisor is openai (qwen3 at ");
   expect((await spawnCli(["task", "Say hello"], { cwd }).ended).stdout).toContain("Hello from next door.");

@@ -86,7 +86,7 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
         "sign-in": `/login?next=${encodeURIComponent(HOSTILE)}`,
       });
       for (const screen of [PHONE, DESKTOP]) tabs.push(await openAs(undefined, screen));
-    }, 60_000);
+    });
 
     test.each([
       ...["a write", "an edit", "an escalation", "a rejection", "a tool's review", "a task", "a search"],

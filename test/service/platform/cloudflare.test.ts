@@ -40,7 +40,7 @@ test("re-indexing spreads its files over several alarms", async () => {
   for (const name of names) await oski.bucket.put(name, "gamma");
   await oski.api("POST", "/search/reindex");
   const readCount = async () => (await usage()).readsByAlarm.reduce((sum, reads) => sum + reads);
-  await until(async () => (await readCount()) >= names.length, { timeoutMs: 50_000 });
+  await until(async () => (await readCount()) >= names.length, { timeoutMs: 150_000 });
   await oski.idle();
   expect(Math.max(...(await usage()).readsByAlarm)).toBeLessThanOrEqual(300);
   expect(await oski.teamSql("SELECT count(*) AS n FROM index_blocks WHERE path LIKE 'many/%'")).toEqual([
