@@ -5,7 +5,10 @@ import type { App } from "../http/context.ts";
 import { approvalPage } from "./approval.tsx";
 import { auditExportRoute, auditPage } from "./audit.tsx";
 import { showFailure } from "./failure.tsx";
-import { filesPage, UPLOAD_PATH } from "./files.tsx";
+import { downloadRoutes } from "./files/download.ts";
+import { folderPage, UPLOAD_PATH } from "./files/folder.tsx";
+import { deletedFilesPage, fileHistoryPage } from "./files/history.tsx";
+import { filePage } from "./files/view.tsx";
 import { protectPage, requireOwnForm } from "./guards.ts";
 import { homePage } from "./home.tsx";
 import { inboxPage } from "./inbox.tsx";
@@ -31,7 +34,11 @@ const pages = [
   spendPage,
   rulesPage,
   schedulesPage,
-  filesPage,
+  folderPage,
+  filePage,
+  fileHistoryPage,
+  deletedFilesPage,
+  downloadRoutes,
   toolsPage,
   toolPage,
   keysPage,

@@ -1,10 +1,12 @@
 import { Hono } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
 import { OPERATOR } from "../core/actor.ts";
 import { isSameSecret } from "../core/hash.ts";
 import { HOME_TEAM } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
+import { HOUR_MS, SECOND_MS } from "../core/time.ts";
 import { readToken } from "../core/tokens.ts";
 import { loginClaims } from "../features/sign-in/link.ts";
 import { type App, ask, type Caller } from "../http/context.ts";
@@ -13,7 +15,10 @@ import { BarePage, render } from "./layout.tsx";
 import { redirectWith } from "./notice.ts";
 import type { PageContext } from "./page.ts";
 import { Card, Input } from "./parts.tsx";
-import { endSession, readSession, startSession } from "./session.ts";
+import { cookiePrefixOf, endSession, readSession, startSession } from "./session.ts";
+
+const WANTED_COOKIE = "oski_wanted";
+const WANTED_MS = HOUR_MS / 4;
 
 interface SignIn {
   caller: Caller;
@@ -27,6 +32,22 @@ function toLocalPath(next: string): string {
   return url?.origin === "http://oski.invalid" && !url.pathname.startsWith("//")
     ? url.pathname + url.search
     : "/";
+}
+
+/** A link from `login` in Slack cannot know which page the person was on the way to, so their browser keeps that. */
+function keepWantedPage(c: PageContext, next: string): void {
+  setCookie(c, WANTED_COOKIE, toLocalPath(next), {
+    prefix: cookiePrefixOf(c),
+    httpOnly: true,
+    sameSite: "Lax",
+    maxAge: WANTED_MS / SECOND_MS,
+  });
+}
+
+function takeWantedPage(c: PageContext): string {
+  const wanted = getCookie(c, WANTED_COOKIE, cookiePrefixOf(c));
+  if (wanted) deleteCookie(c, WANTED_COOKIE, { prefix: cookiePrefixOf(c) });
+  return wanted ?? "/";
 }
 
 async function readLink(c: PageContext, token: string): Promise<z.output<typeof loginClaims>> {
@@ -59,8 +80,11 @@ const Ways: FC<{ next?: string | null; problem?: string }> = ({ next, problem })
   <BarePage title="Sign in to Oski" problem={problem}>
     <Card title="From Slack">
       <p>
-        Press <b>Open in browser</b> on an approval, or say <b>login</b> to Oski. You get a private link that
+        Say <b>login</b> to Oski, or press <b>Open in browser</b> on an approval. You get a private link that
         signs you in.
+        {next &&
+          next !== "/" &&
+          " Open it in this browser, and it brings you to the page that you asked for."}
       </p>
     </Card>
     <Card title="As the operator">
@@ -114,6 +138,7 @@ export const loginRoutes = new Hono<App>()
   .get("/login", (c) => {
     const { token, next } = c.req.query();
     if (!c.var.settings.OSKI_SECRET_KEY) return render(c, <Closed />);
+    if (!token && next) keepWantedPage(c, next);
     if (!token) return render(c, <Ways next={next} />);
     return readLink(c, token).then(
       () => render(c, <Continue token={token} />),
@@ -128,7 +153,8 @@ export const loginRoutes = new Hono<App>()
         ? signInByLink(c, token, form.get("once"))
         : signInByToken(c, form));
       await startSession(c, caller, id);
-      return await redirectWith(c, toLocalPath(next), {});
+      const wanted = takeWantedPage(c);
+      return await redirectWith(c, toLocalPath(token && next === "/" ? wanted : next), {});
     } catch (error) {
       return offerAgain(c, error, form.get("next"));
     }

@@ -76,6 +76,18 @@ pre.diff { padding: .375rem 0; }
 .numbered { counter-reset: line; }
 .numbered > span { display: block; position: relative; padding-left: 6ch; }
 .numbered > span::before { counter-increment: line; content: counter(line); position: absolute; left: 0; width: 4ch; text-align: right; white-space: nowrap; color: var(--soft); }
+pre.lines { padding: .375rem 0; }
+.lines > * { display: block; position: relative; padding: 0 .75rem 0 8ch; border: 0; border-radius: 0; font: inherit; unicode-bidi: plaintext; scroll-margin-top: 30vh; outline: 0; }
+.lines > ::before { content: attr(data-line); position: absolute; left: 0; width: 6.5ch; text-align: right; white-space: nowrap; font-weight: 400; color: var(--soft); }
+.lines > mark { color: inherit; box-shadow: inset 3px 0 var(--warn); }
+.lines > .place { font-weight: 700; }
+.lines > .place:not(:first-child) { margin-top: .75rem; padding-top: .75rem; border-top: 1px solid var(--line); }
+.excerpt { font-size: .875rem; }
+.pinned { position: sticky; top: .5rem; z-index: 1; border: 1px solid; }
+nav.trail { display: flex; flex-wrap: wrap; gap: 0 .5rem; }
+nav.trail a { padding: .125rem 0; color: var(--accent); text-decoration: underline; }
+nav.trail a + a::before { content: "/"; display: inline-block; margin-right: .5rem; color: var(--soft); }
+img { max-width: 100%; justify-self: center; }
 summary { padding: .125rem 0; cursor: pointer; font-size: .875rem; color: var(--accent); }
 details[open] > summary { margin-bottom: .5rem; }
 table { width: 100%; border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums; }
@@ -123,5 +135,8 @@ svg text { fill: var(--soft); font-size: .75rem; }
   h1 { font-size: 1.25rem; }
   .list > li:has(> .badge) { flex-direction: column; gap: .375rem; }
   textarea.code { font-size: 1rem; }
+  .card:has(> .lines) { padding: .5rem; }
+  .lines > * { padding-left: 6.5ch; }
+  .lines > ::before { width: 5.5ch; }
 }
 `;

@@ -1,10 +1,11 @@
 import type { FC } from "hono/jsx";
 import { isOpenTask, type TaskState } from "../core/states.ts";
 import { oneLine, plural } from "../core/text.ts";
-import { ask } from "../http/context.ts";
+import { ask, originOf } from "../http/context.ts";
 import type { ModelCallRow } from "../model/spend.ts";
 import { formatSpend } from "../model/spend-view.ts";
 import type { TaskRow, Turn } from "./data/tasks.ts";
+import { withCitations } from "./files/citations.tsx";
 import { Press } from "./form.tsx";
 import { ActionItem } from "./inbox.tsx";
 import { Layout } from "./layout.tsx";
@@ -112,7 +113,7 @@ export const taskPage = definePage("/tasks/:id", {
             </Card>
             {reply && (
               <Card title={row.state === "done" ? "Answer" : "How it ended"}>
-                <p class="prose">{reply}</p>
+                <p class="prose">{withCitations(reply, [originOf(c), c.var.settings.OSKI_PUBLIC_URL])}</p>
               </Card>
             )}
             {actions.length > 0 && (

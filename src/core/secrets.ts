@@ -29,15 +29,31 @@ const SECRET_SHAPES = new RegExp(
 /** A value this short would also mask ordinary words. */
 const MIN_SECRET_LENGTH = 8;
 
-export function maskKnownSecrets(text: string, known: readonly string[]): string {
+export function maskKnownSecrets(
+  text: string,
+  known: readonly string[],
+  mask: (secret: string) => string = () => MASK,
+): string {
   return known
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+    .reduce((masked, secret) => masked.replaceAll(secret, mask), text);
 }
 
 /** Masks the deployment's own secrets, and anything shaped like a credential. */
 export function maskSecrets(text: string, known: readonly string[] = []): string {
   return maskKnownSecrets(text, known).replace(SECRET_SHAPES, MASK);
+}
+
+/** Masks the parts of one text, such as its lines, so that a secret which spans several is gone from each. */
+export function maskAcross(parts: string[], known: readonly string[]): string[] {
+  // U+FFFF is no character, so it can hold a secret's place until the text is cut again.
+  const blank = (secret: string): string => secret.replace(/[^\n]/g, "\uffff");
+  const blanked = maskKnownSecrets(parts.join(""), known, blank).replace(SECRET_SHAPES, blank);
+  let end = 0;
+  return parts.map(({ length }) => {
+    end += length;
+    return blanked.slice(end - length, end).replace(/\uffff+/g, MASK);
+  });
 }
 
 export function stringifyMasked(value: unknown, known: readonly string[]): string {

@@ -3,6 +3,7 @@ import { taskOperations } from "../agent/operations.ts";
 import { statusOperations } from "../agent/status.ts";
 import { trustOperations } from "../agent/trust-operations.ts";
 import { approvalOperations } from "../console/data/actions.ts";
+import { filePageOperations } from "../console/data/files.ts";
 import { taskPageOperations } from "../console/data/tasks.ts";
 import { teamPageOperations } from "../console/data/team.ts";
 import type { Feature } from "../features/feature.ts";
@@ -24,6 +25,7 @@ export const operations = {
   ...featureOperations,
   ...actionOperations,
   ...approvalOperations,
+  ...filePageOperations,
   ...taskPageOperations,
   ...teamPageOperations,
   ...fileOperations,

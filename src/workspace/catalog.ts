@@ -89,6 +89,13 @@ export class Catalog {
     return this.#inPathOrder("SELECT path, size, md5, modifiedAt FROM index_files WHERE path > ?", after);
   }
 
+  fileAfter(path: string): FileEntry[] {
+    return this.#run(
+      "SELECT path, size, md5, modifiedAt FROM index_files WHERE path > ? ORDER BY path LIMIT 1",
+      path,
+    );
+  }
+
   problems(): Generator<{ path: string; problem: string }> {
     return this.#inPathOrder(
       "SELECT path, problem FROM index_files INDEXED BY index_files_problem WHERE problem IS NOT NULL AND path > ?",

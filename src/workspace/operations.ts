@@ -102,11 +102,11 @@ export const fileOperations = {
 
   restoreFile: endpoint("POST /file-history/:id/restore", "Put a version of a file back", {
     access: "files",
-    input: versionInput,
+    input: versionInput.extend({ expect: changeInput.shape.expect }),
     output: uploadView,
-    async run(team, actor, { id }) {
+    async run(team, actor, { id, expect }) {
       const { path, object } = await filesFor(team, audienceOf(actor)).openVersion(id);
-      const entry = await workspaceOf(team).put(path, object.body, { cause: "restore", by: actorId(actor) });
+      const entry = await workspaceOf(team).put(path, object.body, changeBy(actor, "restore", { expect }));
       audit(team, "file.restored", {
         actor: actorId(actor),
         facts: { size: entry.size, version: id },

@@ -54,6 +54,12 @@ export class Roots {
     return this.#folders.some((folder) => normal.startsWith(folder));
   }
 
+  /** Whether a root lies somewhere below this folder. */
+  liesBelow(folder: string): boolean {
+    const normal = `${folder.normalize("NFC")}/`;
+    return this.#folders.some((root) => root.startsWith(normal));
+  }
+
   requireAny(): void {
     if (this.#folders.length > 0) return;
     throw new Refusal(

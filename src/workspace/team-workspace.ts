@@ -5,7 +5,17 @@ import { Workspace } from "./workspace.ts";
 const wholeWorkspace = perTeam((team) => new Workspace(team));
 
 type Read =
-  "read" | "list" | "search" | "current" | "get" | "manifest" | "paths" | "versions" | "openVersion";
+  | "read"
+  | "view"
+  | "browse"
+  | "list"
+  | "search"
+  | "current"
+  | "get"
+  | "manifest"
+  | "paths"
+  | "versions"
+  | "openVersion";
 
 /** For changes and upkeep. Whatever gives a file's name or text is in `filesFor`. */
 export const workspaceOf: (team: TeamContext) => Omit<Workspace, Read> = wholeWorkspace;

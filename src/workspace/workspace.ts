@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { md5Of } from "../core/hash.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { inHeavyTurn } from "../runtime/heavy-work.ts";
+import { browseFolder, type FolderPage } from "./browse.ts";
 import { type FileVersion, readCurrent, undoWrite, type Write, writeFile, writtenFrom } from "./edits.ts";
 import { Bytes } from "./formats/bytes.ts";
 import { compileGlob } from "./glob.ts";
@@ -15,6 +16,7 @@ import { QUICK_REPAIR, reconcile, repair } from "./reconcile.ts";
 import type { FileEntry, SavedFile, SearchResult } from "./schemas.ts";
 import { runSearch } from "./search.ts";
 import { type Change, Store } from "./store.ts";
+import { type FileView, type Span, viewFile } from "./view.ts";
 
 export type { FileVersion } from "./edits.ts";
 export type { Reading } from "./read.ts";
@@ -97,6 +99,20 @@ export class Workspace {
 
   openVersion(id: number): ReturnType<typeof openVersion> {
     return openVersion(this.#store.team, "", id);
+  }
+
+  // For the console: inside the roots, or for an admin `anywhere`.
+
+  async browse(folder: string, options: { after?: string; anywhere: boolean }): Promise<FolderPage> {
+    const isShown = (path: string): boolean =>
+      options.anywhere || this.#roots.has(path) || this.#roots.liesBelow(path);
+    await this.#store.open();
+    return browseFolder(this.#store, folder, options.after, isShown);
+  }
+
+  async view(path: string, span: Span, { anywhere }: { anywhere: boolean }): Promise<FileView> {
+    const normal = anywhere ? normalizePath(path) : this.#roots.admit(path);
+    return viewFile(this.#store, await this.#locate(normal), span);
   }
 
   // For tools: inside the roots only.

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { trustViewer } from "../../agent/trust-operations.ts";
 import { actorId, isAdmin } from "../../core/actor.ts";
-import { audienceOf } from "../../core/audience.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { addDays, localDay } from "../../core/time.ts";
 import { noInput } from "../../core/validate.ts";
@@ -13,16 +12,13 @@ import { flushAudit } from "../../runtime/audit.ts";
 import { log } from "../../runtime/context.ts";
 import { getMeta } from "../../runtime/meta.ts";
 import { operation } from "../../runtime/operation.ts";
-import { filesFor } from "../../workspace/team-workspace.ts";
 import { categoriesFrom, readTrustHistories } from "./queries.ts";
 
 const TRUST_CATEGORIES = 12;
 const TRUST_POINTS = 60;
 const SPEND_DAYS = 30;
-const LISTED_FILES = 100;
 
 const trustCursor = z.strictObject({ caller: z.string().default(""), category: z.string().default("") });
-const filesInput = z.strictObject({ after: z.string().optional() });
 
 export const teamPageOperations = {
   trustPage: operation(
@@ -66,14 +62,5 @@ export const teamPageOperations = {
         .filter(({ name }) => isAdmin(actor) || name === actorId(actor))
         .map(({ name, spend }) => ({ name: displayName(team, name), spend })),
     };
-  }),
-
-  /** Admins get every upload. Members get what Oski would list for them. */
-  filesPage: operation("member", filesInput, async (team, actor, { after }) => {
-    const workspace = filesFor(team, audienceOf(actor));
-    const roots = team.settings.OSKI_WORKSPACE_ROOTS;
-    const nothing = { files: [], next: null, truncated: false, roots };
-    if (isAdmin(actor)) return { ...nothing, ...(await workspace.manifest({ after, limit: LISTED_FILES })) };
-    return roots.length > 0 ? { ...nothing, ...(await workspace.list({ limit: LISTED_FILES })) } : nothing;
   }),
 };

@@ -151,9 +151,9 @@ test("an upload keeps its bytes, and members find only what is inside the roots"
   expect((await oski.api("GET", "/files/docs/menu.txt")).body).toBe("café\r\nneedle\n");
 
   const { text } = await member.get("/files?q=needle");
-  expect(text).toContain("<code>needle</code>");
+  expect(text).toContain("docs/menu.txt");
   expect(text).not.toContain("payroll");
-  expect((await admin.get("/files")).text).toContain("payroll/menu.txt");
+  expect((await admin.get("/files?folder=payroll")).text).toContain("menu.txt");
 });
 
 test("a generated tool is listed with its code, and an admin disables it", async () => {
