@@ -16,7 +16,14 @@ export function inWorkspace(files, test) {
     const db = openTeamDatabase(storage);
     await migrateTeamDatabase(db);
     const reopen = ({ bucket = env.FILES, roots = ["/"] } = {}) =>
-      new Workspace({ id, storage, db, env: { FILES: bucket }, settings: { OSKI_WORKSPACE_ROOTS: roots } });
+      new Workspace({
+        id,
+        storage,
+        db,
+        secrets: [],
+        env: { FILES: bucket },
+        settings: { OSKI_WORKSPACE_ROOTS: roots },
+      });
     const workspace = reopen();
     for (const [path, body] of Object.entries(files)) {
       await workspace.put(path, typeof body === "string" ? utf8(body) : body, UPLOAD);
