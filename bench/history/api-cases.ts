@@ -51,6 +51,7 @@ const INPUTS: Record<string, Prepare> = {
   "POST /trust/grant": () => ({ body: category }),
   "POST /trust/revoke": () => ({ body: category }),
   "POST /trust/floor": () => ({ body: { ...category, level: "external" } }),
+  "GET /passages": () => ({ query: "q=customer+invoice" }),
   "GET /search": () => ({ query: "q=customer" }),
   "DELETE /rules/:number": (team) => ({ id: team.takeRule() }),
   "DELETE /schedules/:number": async (team) => ({ id: await team.schedule() }),

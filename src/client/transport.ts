@@ -21,7 +21,7 @@ export interface Connection {
 }
 
 export interface RequestOptions {
-  query?: Record<string, string | number | undefined>;
+  query?: Record<string, string | string[] | number | undefined>;
   /** Sent as JSON. */
   body?: unknown;
   /** Sent as it is. */
@@ -144,7 +144,7 @@ export class Transport {
     const { query = {}, body, raw, signal } = options;
     const url = new URL(`${this.url}/api/v1${route}`);
     for (const [name, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(name, String(value));
+      for (const one of [value ?? []].flat()) url.searchParams.append(name, String(one));
     }
     const json = body ?? (method === "POST" && raw === undefined ? {} : undefined);
     const headers = {

@@ -1,9 +1,13 @@
 import type { Block } from "./blocks.ts";
+import type { Outline } from "./passages/outline.ts";
+import { WORD_SCHEMA, WordIndex } from "./passages/word-index.ts";
 import type { FileEntry } from "./schemas.ts";
 import { foldCase } from "./trigrams.ts";
 
-/** Raise it when the tables, or the text taken from any format, change: the index then rebuilds itself. */
-const VERSION = 2;
+/** Raise it when the word index, or the text taken from any format, changes: the index then upgrades itself. */
+const VERSION = 3;
+/** The first version with the tables below. An index from before it is dropped and filled again. */
+const TABLES_VERSION = 2;
 const PAGE_ROWS = 500;
 
 const SCHEMA = `
@@ -30,6 +34,7 @@ const SCHEMA = `
 
 export type BlockRef = { id: number; path: string; row: number };
 export type StoredBlock = {
+  row: number;
   line: number;
   place: string | null;
   cutBefore: number;
@@ -43,12 +48,15 @@ export interface IndexState {
   fill: "new" | "filling" | "complete";
   /** The last path that this pass over the bucket has compared, or null once it has compared all. */
   cursor: string | null;
+  /** The last path brought up from an earlier version, or null once all are. */
+  upgradedTo: string | null;
 }
 
 const STATE_KEY = "file-index";
 
 /** The index's tables. All of it is derived from R2, so it has no migrations. */
 export class Catalog {
+  readonly words: WordIndex;
   readonly #storage: DurableObjectStorage;
   #state: IndexState | undefined;
   /** Goes up with each reset, so that work begun before one can tell. */
@@ -58,11 +66,15 @@ export class Catalog {
 
   constructor(storage: DurableObjectStorage) {
     this.#storage = storage;
+    this.words = new WordIndex(storage.sql);
   }
 
   get state(): IndexState {
     this.#state ??= this.#storage.kv.get<IndexState>(STATE_KEY);
-    return this.#state?.version === VERSION ? this.#state : this.reset("new");
+    const stored = this.#state;
+    if (stored?.version === VERSION) return stored;
+    if (!stored || stored.version < TABLES_VERSION || stored.version > VERSION) return this.reset("new");
+    return this.#beginWords({ ...stored, version: VERSION, upgradedTo: "" });
   }
 
   update(change: Partial<IndexState>): void {
@@ -74,9 +86,14 @@ export class Catalog {
   reset(fill: IndexState["fill"]): IndexState {
     this.#storage.sql.exec(SCHEMA);
     this.generation++;
-    this.#state = { version: VERSION, fill, cursor: "" };
-    this.#storage.kv.put(STATE_KEY, this.#state);
-    return this.#state;
+    return this.#beginWords({ version: VERSION, fill, cursor: "", upgradedTo: null });
+  }
+
+  #beginWords(state: IndexState): IndexState {
+    this.#storage.sql.exec(WORD_SCHEMA);
+    this.#state = state;
+    this.#storage.kv.put(STATE_KEY, state);
+    return state;
   }
 
   /** The path as the bucket spells it: a file put straight there may have its accents in another form. */
@@ -133,30 +150,33 @@ export class Catalog {
     } else {
       this.#run("DELETE FROM index_files WHERE path = ?", path);
     }
+    if (file && this.blockIdsOf(path, 1).length === 0) this.words.addName(path);
+    else this.words.removeName(path);
     this.#run("DELETE FROM index_stale WHERE path = ?", path);
   }
 
-  addBlock(path: string, block: Block): void {
+  /** `before` is what this returned for the file's block before. */
+  addBlock(path: string, block: Block, before: Outline | undefined): Outline {
     const text = block.overlap + block.text;
-    this.indexedCharacters += text.length;
     const cuts = [Number(block.overlap !== ""), Number(block.unfinished)];
     const values = [path, block.row, block.line, block.place, ...cuts, text];
-    const [added] = this.#run<{ id: number }>(
-      "INSERT INTO index_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-      ...values,
-    );
-    this.#run("INSERT INTO index_trigrams (rowid, text) VALUES (?, ?)", added?.id ?? null, foldCase(text));
+    const insert = "INSERT INTO index_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id";
+    const { id } = this.#storage.sql.exec<{ id: number }>(insert, ...values).one();
+    this.#run("INSERT INTO index_trigrams (rowid, text) VALUES (?, ?)", id, foldCase(text));
+    return this.addWords(id, path, { ...block, text }, before);
+  }
+
+  addWords(...[id, path, block, before]: Parameters<WordIndex["addBlock"]>): Outline {
+    this.indexedCharacters += block.text.length;
+    return this.words.addBlock(id, path, block, before);
   }
 
   /** Removes up to `limit` of a file's blocks, and says how many went. */
   removeBlocks(path: string, limit: number): number {
-    const blocks = this.#run<{ id: number }>(
-      "SELECT id FROM index_blocks WHERE path = ? LIMIT ?",
-      path,
-      limit,
-    );
-    for (const { id } of blocks) {
+    const blocks = this.blockIdsOf(path, limit);
+    for (const id of blocks) {
       this.#run("DELETE FROM index_trigrams WHERE rowid = ?", id);
+      this.words.removeBlock(id);
       this.#run("DELETE FROM index_blocks WHERE id = ?", id);
     }
     return blocks.length;
@@ -186,9 +206,14 @@ export class Catalog {
     );
   }
 
+  blockIdsOf(path: string, limit = -1): number[] {
+    const query = "SELECT id FROM index_blocks WHERE path = ? ORDER BY row LIMIT ?";
+    return this.#run<{ id: number }>(query, path, limit).map(({ id }) => id);
+  }
+
   block(id: number): StoredBlock | undefined {
     return this.#run<StoredBlock>(
-      "SELECT line, place, cutBefore, cutAfter, text FROM index_blocks WHERE id = ?",
+      "SELECT row, line, place, cutBefore, cutAfter, text FROM index_blocks WHERE id = ?",
       id,
     )[0];
   }

@@ -6,7 +6,15 @@ import { endpoint } from "../runtime/operation.ts";
 import { md5, saveSyncRecords, source, syncRecordOperations } from "./history/sync-records.ts";
 import { viewVersion } from "./history/versions.ts";
 import { startReconciling } from "./reindex.ts";
-import { fileEntry, historyPageInput, keptVersion, searchView, uploadView, versionInput } from "./schemas.ts";
+import {
+  fileEntry,
+  historyPageInput,
+  keptVersion,
+  passagesView,
+  searchView,
+  uploadView,
+  versionInput,
+} from "./schemas.ts";
 import type { Change } from "./store.ts";
 import { filesFor, workspaceOf } from "./team-workspace.ts";
 
@@ -133,6 +141,18 @@ export const fileOperations = {
     output: searchView,
     run: (team, actor, { q, glob, max }) =>
       filesFor(team, audienceOf(actor)).search({ query: q, glob, maxResults: max }),
+  }),
+
+  findPassages: endpoint("GET /passages", "The passages that best match plain words, best first", {
+    access: "member",
+    input: z.strictObject({
+      q: z.array(z.string()).describe("Plain words. Repeat it for up to five wordings."),
+      glob: z.string().optional(),
+      maxChars: z.number().int().min(1).optional().describe("The most text in all. 8,000 by default."),
+    }),
+    output: passagesView,
+    run: (team, actor, { q, glob, maxChars }) =>
+      filesFor(team, audienceOf(actor)).passages({ queries: q, glob, maxChars }),
   }),
 
   reindex: endpoint("POST /search/reindex", "Rebuild the search index from R2", {

@@ -3,7 +3,14 @@ const SLICE_WORK = 500_000;
 const MAX_WORK = 500_000_000;
 
 /** Rough costs, in the unit of work: matching one character. */
-export const COST = { line: 20, row: 400, decodedByte: 1, parsedByte: 8, indexedCharacter: 16 } as const;
+export const COST = {
+  line: 20,
+  row: 400,
+  passage: 2000,
+  decodedByte: 1,
+  parsedByte: 8,
+  indexedCharacter: 16,
+} as const;
 
 /**
  * Lets the object's other events in between slices of a long job. It counts work, because a deployed

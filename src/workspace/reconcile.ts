@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Store } from "./store.ts";
+import { upgradeIndex } from "./upgrade-index.ts";
 
 const LIST_PAGES_A_CALL = 25;
 const PARALLEL_READS = 4;
@@ -71,8 +72,10 @@ export async function reconcile(store: Store): Promise<{ done: boolean }> {
   for (let pages = 0; pages < LIST_PAGES_A_CALL && catalog.state.cursor !== null; pages++) {
     await comparePage(store, catalog.state.cursor);
   }
+  if (neglected(store, 1).length === 0) await upgradeIndex(store);
   await repair(store, UPKEEP);
-  const done = catalog.state.cursor === null && neglected(store, 1).length === 0;
+  const { cursor, upgradedTo } = catalog.state;
+  const done = cursor === null && upgradedTo === null && neglected(store, 1).length === 0;
   if (done) catalog.update({ fill: "complete", cursor: "" });
   return { done };
 }

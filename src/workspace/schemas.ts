@@ -26,6 +26,25 @@ export const searchView = z.object({
   note: z.string().optional(),
 });
 
+const foundPassage = z.object({
+  path: z.string(),
+  heading: z.string().describe("The headings above it, joined by ` > `"),
+  startLine: z.number(),
+  endLine: z.number(),
+  place: z.string().nullable().describe("Such as `page 3` or `sheet Budget`"),
+  text: z.string().describe("Rows come after their table's header. Empty for a file that has no text."),
+});
+
+export const passagesView = z.object({
+  passages: z.array(foundPassage),
+  isGoodMatch: z
+    .boolean()
+    .describe("False for small talk, and when the passages have little of what was asked"),
+  note: z.string().optional().describe("Why the answer is incomplete"),
+});
+
+export type FoundPassage = z.output<typeof foundPassage>;
+export type FoundPassages = z.output<typeof passagesView>;
 export type FileEntry = z.output<typeof fileEntry>;
 export type SavedFile = z.output<typeof uploadView>;
 export type SearchResult = z.output<typeof searchView>;

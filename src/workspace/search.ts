@@ -45,14 +45,23 @@ function excerpt(line: string, matcher: Matcher, cutBefore: boolean, cutAfter: b
   return `${start > 0 || cutBefore ? "…" : ""}${line.slice(start, end)}${end < line.length || cutAfter ? "…" : ""}`;
 }
 
-async function describeGaps(search: Search): Promise<{ behind: boolean; notes: string[] }> {
-  const { catalog, inScope, pacer } = search;
-  let behind = catalog.state.fill !== "complete";
+/** Whether a file in scope may be missing from the index, or out of date in it. */
+export async function isBehind({
+  catalog,
+  inScope,
+  pacer,
+}: Pick<Search, "catalog" | "inScope" | "pacer">): Promise<boolean> {
+  if (catalog.state.fill !== "complete") return true;
   for (const { path } of catalog.stale()) {
-    behind ||= inScope(path);
-    if (behind) break;
+    if (inScope(path)) return true;
     await pacer.pace(COST.row);
   }
+  return false;
+}
+
+async function describeGaps(search: Search): Promise<{ behind: boolean; notes: string[] }> {
+  const { catalog, inScope, pacer } = search;
+  const behind = await isBehind(search);
   const notes = behind
     ? ["The search is incomplete: some files are still being indexed. Try again soon."]
     : [];

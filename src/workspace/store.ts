@@ -8,6 +8,7 @@ import { Catalog } from "./catalog.ts";
 import { type HeavyGate, type Source, withFile } from "./formats/open.ts";
 import { keepVersion } from "./history/versions.ts";
 import { COST, Pacer } from "./pacer.ts";
+import type { Outline } from "./passages/outline.ts";
 import { isFilePath } from "./paths.ts";
 import type { FileChange, FileEntry, SavedFile } from "./schemas.ts";
 
@@ -80,9 +81,13 @@ export class Store {
     };
   }
 
+  isGivenUp(path: string): boolean {
+    return this.catalog.problemOf(path) === TOO_HEAVY;
+  }
+
   /** Reading a document that indexing gave up would bring the object down once more. */
   requireReadable(path: string): void {
-    if (this.catalog.problemOf(path) === TOO_HEAVY) throw new Refusal("too_large", TOO_HEAVY);
+    if (this.isGivenUp(path)) throw new Refusal("too_large", TOO_HEAVY);
   }
 
   isLocked(path: string): boolean {
@@ -173,8 +178,9 @@ export class Store {
       if (file.format === "image" || file.format === "binary") return null;
       return file.withContent(gate, async (content) => {
         if (content.kind !== "text") return "This PDF is a scan, with no text to search.";
+        let outline: Outline | undefined;
         for await (const block of blocksOf(content.passages)) {
-          if (!block.heading) this.catalog.addBlock(source.name, block);
+          if (!block.heading) outline = this.catalog.addBlock(source.name, block, outline);
           await file.pacer.pace(COST.row + block.text.length * COST.indexedCharacter);
         }
         return null;

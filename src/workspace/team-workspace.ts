@@ -10,6 +10,7 @@ type Read =
   | "browse"
   | "list"
   | "search"
+  | "passages"
   | "current"
   | "get"
   | "manifest"

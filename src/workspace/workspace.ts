@@ -9,11 +9,13 @@ import { compileGlob } from "./glob.ts";
 import { listVersions, openVersion } from "./history/versions.ts";
 import { RESULT_BYTES, requireCount } from "./limits.ts";
 import { COST, Pacer } from "./pacer.ts";
+import { findPassages } from "./passages/find.ts";
+import { checkRequest, type PassageRequest } from "./passages/request.ts";
 import { normalizeFolder, normalizePath, Roots } from "./paths.ts";
 import { Pattern } from "./pattern.ts";
 import { type LineRange, missingFile, type Reading, readObject } from "./read.ts";
 import { QUICK_REPAIR, reconcile, repair } from "./reconcile.ts";
-import type { FileEntry, SavedFile, SearchResult } from "./schemas.ts";
+import type { FileEntry, FoundPassages, SavedFile, SearchResult } from "./schemas.ts";
 import { runSearch } from "./search.ts";
 import { type Change, Store } from "./store.ts";
 import { type FileView, type Span, viewFile } from "./view.ts";
@@ -161,6 +163,15 @@ export class Workspace {
     const pattern = new Pattern(options.query, pacer);
     const inScope = await this.#scope(options.glob, pacer);
     return runSearch({ catalog: this.#store.catalog, pattern, inScope, maxResults, pacer });
+  }
+
+  /** The passages that best match plain words, best first. */
+  async passages(request: PassageRequest): Promise<FoundPassages> {
+    const { queries, maxChars } = checkRequest(request);
+    const pacer = new Pacer();
+    const inScope = await this.#scope(request.glob, pacer);
+    const { catalog, team } = this.#store;
+    return findPassages({ catalog, queries, maxChars, inScope, secrets: team.secrets, pacer });
   }
 
   /** The file as it is now, to show beside a proposed write. The version is null if there is none. */

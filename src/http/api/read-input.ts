@@ -54,8 +54,9 @@ export async function readInput(c: Context, route: Route): Promise<unknown> {
   const input = method === "GET" ? {} : await readBody(c, route);
   for (const field of query) {
     const text = c.req.query(field);
+    if (route.input.shape[field] instanceof z.ZodArray) input[field] = c.req.queries(field);
     // An empty filter is no filter, but an empty condition of a change must not pass for none.
-    if (text || (text === "" && method !== "GET")) input[field] = fromUrl(route, field, text);
+    else if (text || (text === "" && method !== "GET")) input[field] = fromUrl(route, field, text);
   }
   for (const id of ids)
     input[id] = id === "path" ? pathOf(c, path) : fromUrl(route, id, c.req.param(id) ?? "");

@@ -94,7 +94,10 @@ describe.each([
         .map(({ path }) => path);
       let seen = "";
       for (const path of lists) {
-        const { status, body } = await mine.api("GET", path === "/search" ? "/search?q=plan" : path);
+        const { status, body } = await mine.api(
+          "GET",
+          ["/search", "/passages"].includes(path) ? `${path}?q=plan` : path,
+        );
         expect(status, path).toBe(200);
         seen += JSON.stringify(body);
       }

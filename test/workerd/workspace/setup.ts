@@ -20,7 +20,7 @@ export function inWorkspace(files, test) {
         id,
         storage,
         db,
-        secrets: [],
+        secrets: ["our-own-password"],
         env: { FILES: bucket },
         settings: { OSKI_WORKSPACE_ROOTS: roots },
       });
