@@ -56,6 +56,10 @@ export function maskAcross(parts: string[], known: readonly string[]): string[] 
   });
 }
 
+export function findSecrets(text: string): Iterable<RegExpExecArray> {
+  return text.matchAll(SECRET_SHAPES);
+}
+
 export function stringifyMasked(value: unknown, known: readonly string[]): string {
   return JSON.stringify(value, (_key, item: unknown) =>
     typeof item === "string" ? maskSecrets(item, known) : item,

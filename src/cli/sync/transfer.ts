@@ -77,7 +77,7 @@ export async function upload(
 
   async function send({ source, path, isIncluded }: LocalFile): Promise<void> {
     const content = readFileSync(source);
-    if (!isIncluded && holdsCredential(content)) {
+    if (!isIncluded && holdsCredential(path, content)) {
       report.leftOut.push({ path, reason: "likely secret" });
       return;
     }
