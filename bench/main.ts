@@ -8,6 +8,7 @@ import { history } from "./history.ts";
 import { input } from "./input.ts";
 import { mention } from "./mention.ts";
 import { profile } from "./profile.ts";
+import { relay } from "./relay.ts";
 import { search } from "./search.ts";
 import { startup } from "./startup.ts";
 import { submit } from "./submit.ts";
@@ -32,34 +33,63 @@ const BENCHMARKS: Record<string, Benchmark> = {
 const EXTRAS: Record<string, Benchmark> = { profile };
 const ALL = { ...BENCHMARKS, ...EXTRAS };
 
+async function withBench(
+  use: (bench: Bench) => Promise<void>,
+  isQuick = false,
+  baseline?: string,
+): Promise<void> {
+  const scratch = await mkdtemp(path.join(tmpdir(), "oski-bench-"));
+  const bench = new Bench(scratch, isQuick, baseline);
+  try {
+    await use(bench);
+  } finally {
+    await bench.stopAll();
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+async function measure(bench: Bench, names: string[], isQuick = false): Promise<void> {
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
+  const load = `load ${loadavg()[0]?.toFixed(1)} at the start`;
+  const figures: Figure[] = [];
+  for (const name of names) {
+    const startedAt = performance.now();
+    try {
+      figures.push(...((await ALL[name]?.(bench)) ?? []));
+      console.error(`${name}: ${Math.round((performance.now() - startedAt) / 1000)} s`);
+    } catch (error) {
+      // A missed target is a result. Work that was not done is a failure.
+      console.error(`${name} failed:`, error);
+      process.exitCode = 1;
+    }
+    await bench.stopAll();
+  }
+  const footer = `${machine}, ${load}, ${Math.round(process.uptime())} s${isQuick ? ", quick sizes" : ""}.`;
+  console.log([tableOf(figures), ...bench.notes, footer].join("\n\n"));
+}
+
 const command = new Command("npm run bench --")
   .description("Measures Oski on workerd, against the stand-ins, and prints a Markdown table.")
   .addArgument(new Argument("[names...]", "the benchmarks to run").choices(Object.keys(ALL)))
   .option("--quick", "small sizes: shows that each benchmark works, and its timings mean little")
   .option("--baseline <checkout>", "another version of Oski, after npm ci, for startup to compare with")
-  .parse();
-const names = command.args.length > 0 ? command.args : Object.keys(BENCHMARKS);
-const isQuick = Boolean(command.opts().quick);
-
-const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
-const load = `load ${loadavg()[0]?.toFixed(1)} at the start`;
-const scratch = await mkdtemp(path.join(tmpdir(), "oski-bench-"));
-const bench = new Bench(scratch, isQuick, command.opts().baseline);
-const figures: Figure[] = [];
-
-for (const name of names) {
-  const startedAt = performance.now();
-  try {
-    figures.push(...((await ALL[name]?.(bench)) ?? []));
-    console.error(`${name}: ${Math.round((performance.now() - startedAt) / 1000)} s`);
-  } catch (error) {
-    // A missed target is a result. Work that was not done is a failure.
-    console.error(`${name} failed:`, error);
-    process.exitCode = 1;
-  }
-  await bench.stopAll();
-}
-await rm(scratch, { recursive: true, force: true });
-
-const footer = `${machine}, ${load}, ${Math.round(process.uptime())} s${isQuick ? ", quick sizes" : ""}.`;
-console.log([tableOf(figures), ...bench.notes, footer].join("\n\n"));
+  .action((names: string[], { quick, baseline }) =>
+    withBench(
+      (bench) => measure(bench, names.length > 0 ? names : Object.keys(BENCHMARKS), quick),
+      quick,
+      baseline,
+    ),
+  );
+command
+  .command("relay")
+  .description(
+    "Asks questions about a folder of files, and counts whose evidence is in the first model request.",
+  )
+  .argument("<dir>", "the files to upload")
+  .argument("<questions>", "JSON lines, each with a question, a path and its evidence")
+  .option("--count <number>", "ask only the first so many", Number)
+  .option("--folder <out>", "write each model request there, and wait for its reply")
+  .action((dir: string, questions: string, options) =>
+    withBench(async (bench) => console.log(await relay(bench, [dir, questions], options))),
+  );
+await command.parseAsync();
