@@ -1,5 +1,6 @@
 import type { Tool } from "../src/agent/tool.ts";
 import callTool from "./call-tool.ts";
+import editFile from "./edit-file.ts";
 import findTools from "./find-tools.ts";
 import generateTool from "./generate-tool.ts";
 import listFiles from "./list-files.ts";
@@ -16,6 +17,7 @@ export const builtInTools: Tool[] = [
   searchCode,
   listFiles,
   writeFile,
+  editFile,
   slackPostDraft,
   updateInstructions,
   scheduleTask,

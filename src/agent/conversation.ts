@@ -1,8 +1,10 @@
 import { callsIn, type Message, type StoredMedia, type ToolCall } from "../core/messages.ts";
 import { Refusal } from "../core/refusal.ts";
 import { bucketKey, type TeamContext, transaction } from "../runtime/context.ts";
+import { publicUrl } from "../runtime/meta.ts";
 import type { Prompt, Step, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";
+import { linkCitations } from "./citations.ts";
 import { buildPrompt, buildRequest } from "./prompt.ts";
 import { addStep, readPrompt, readSteps, storePrompt } from "./steps.ts";
 import type { Media } from "./tool.ts";
@@ -50,6 +52,14 @@ export class Conversation {
 
   get media(): StoredMedia[] {
     return this.#steps.flatMap((step) => (step.kind === "result" && step.media) || []);
+  }
+
+  /** Turns the citations in the model's words into links. */
+  linkCitations(markdown: string): string {
+    const excerpts = this.#steps.flatMap((step) => (step.kind !== "reply" && step.excerpts) || []);
+    return excerpts.length > 0
+      ? linkCitations(markdown, excerpts, publicUrl(this.#team, "/files/view"))
+      : markdown;
   }
 
   get lastStep(): Step | undefined {

@@ -83,6 +83,6 @@ export function requireRead(
     "conflict",
     shown
       ? `${file.path} exists already, and this would replace it unread. Choose a new name, or ask for a change to that file.`
-      : `Nothing was written. ${advice}`,
+      : `Nothing was written. ${advice} To change only a part, or to append, use edit_file, which needs no whole read.`,
   );
 }

@@ -3,7 +3,8 @@ import { callsIn, textIn } from "../core/messages.ts";
 import type { Charge } from "../model/ledger.ts";
 import { agentModel, callModel } from "../model/metered.ts";
 import { formatUsd, toUsd } from "../model/prices.ts";
-import type { Conversation, Reply } from "./conversation.ts";
+import { streamWithLinks } from "./citations.ts";
+import type { Conversation } from "./conversation.ts";
 import type { Wait } from "./task-state.ts";
 import { answerToolCalls, type Run } from "./tool-calls.ts";
 
@@ -19,19 +20,18 @@ const LAST_CALL =
   "This is your last turn. Use no more tools: answer now with what you have, and say what is left undone.";
 
 /** One reply's text, with that of the paused replies that led up to it. */
-function textAt(replies: Reply[], last: number): string {
+function textAt(conversation: Conversation, last: number): string {
+  const { replies } = conversation;
   const first = replies.findLastIndex((reply, index) => index < last && reply.stop !== "paused") + 1;
-  return replies
-    .slice(first, last + 1)
-    .map((reply) => textIn(reply.parts))
-    .join("");
+  const texts = replies.slice(first, last + 1).map((reply) => textIn(reply.parts));
+  return conversation.linkCitations(texts.join(""));
 }
 
 /** The latest text that the model wrote, for a task that ends without its answer. */
-export function textSoFar({ replies }: Conversation): string {
+export function textSoFar(conversation: Conversation): string {
   return textAt(
-    replies,
-    replies.findLastIndex((reply) => textIn(reply.parts).trim() !== ""),
+    conversation,
+    conversation.replies.findLastIndex((reply) => textIn(reply.parts).trim() !== ""),
   );
 }
 
@@ -55,7 +55,7 @@ function endingOf({ team, conversation }: Run): Ending | undefined {
   if (!isAnswer)
     return isLast ? fail(`I used ${ALL_CALLS} without finishing. Try a narrower request.`) : undefined;
   // An earlier "I am posting it now" is no answer: the post may have been rejected since.
-  const text = textAt(replies, replies.length - 1);
+  const text = textAt(conversation, replies.length - 1);
   if (isLast && reply.stop === "done")
     return { state: "done", text, note: `I used ${ALL_CALLS}, so this may be incomplete.` };
   return { state: "done", text: text.trim() ? text : "I finished, but the model gave no answer in words." };
@@ -80,6 +80,10 @@ async function takeTurn({
     payer: task.requesterId,
     taskId: task.id,
   };
+  const stream = streamWithLinks(
+    (text) => conversation.linkCitations(text),
+    (text) => progress.addText(text),
+  );
   const called = await callModel(team, charge, model, {
     ...conversation.prompt,
     messages: conversation.toMessages(),
@@ -87,8 +91,9 @@ async function takeTurn({
     maxOutputTokens: team.settings.OSKI_MAX_OUTPUT_TOKENS,
     mustAnswer: isLast,
     signal,
-    onText: (text) => progress.addText(text),
+    onText: stream.add,
   });
+  stream.end();
   if ("reply" in called) return void conversation.append({ kind: "reply", model: model.id, ...called.reply });
   if (called.unaffordable === "another_day") return { for: "budget", neededNanos: called.neededNanos };
   const [needed, cap] = [toUsd(called.neededNanos), team.settings.OSKI_DAILY_USD_CAP].map(formatUsd);

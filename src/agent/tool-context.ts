@@ -17,6 +17,7 @@ import { filesFor, workspaceOf } from "../workspace/team-workspace.ts";
 import type { VersionedReading } from "../workspace/workspace.ts";
 import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
 import type { EffectGuard } from "./effect-guard.ts";
+import { previewChange } from "./file-change.ts";
 import { requireRead } from "./file-reads.ts";
 import { guardedFetch } from "./guarded-fetch.ts";
 import type { ActionContext, PrepareContext, ReadContext, RequestFacts, Tool } from "./tool.ts";
@@ -130,6 +131,7 @@ export function readContext(
       search: (options) => files.search(options).catch(rethrowAsOutage),
       current: (path) => files.current(path).catch(rethrowAsOutage),
       requireRead: (file) => requireRead(team, task, file, preview),
+      previewChange: (file, change) => previewChange(file, change, team.secrets),
     },
     slack: {
       async findDestination(reference) {

@@ -5,7 +5,10 @@ import type { Settings } from "../core/settings.ts";
 import type { Preview } from "../gate/tables.ts";
 import type { Level } from "../gate/verdict.ts";
 import type { Channel } from "../slack/api/channels.ts";
+import type { LineRange } from "../workspace/read.ts";
+import type { TextEdit } from "../workspace/text-edit.ts";
 import type { FileVersion, Reading, Workspace } from "../workspace/workspace.ts";
+import type { CurrentFile } from "./file-change.ts";
 
 export type { Preview };
 
@@ -26,9 +29,11 @@ export interface RequestFacts {
 /** What any tool may do. Nothing here writes. A feature adds to the three contexts in its capabilities.ts. */
 export interface ReadContext extends RequestFacts {
   files: Pick<Workspace, "list" | "search" | "current"> & {
-    read(path: string, range?: { startLine?: number; maxLines?: number }): Promise<Reading>;
+    read(path: string, range?: LineRange): Promise<Reading>;
     /** For a preview that replaces a whole file. Refuses unless the model has read all of this version. */
     requireRead(file: FileVersion): void;
+    /** The diff of a new text or an edit, bound to the version that `current` gave. Refuses one that cannot be made. */
+    previewChange(file: CurrentFile, change: string | TextEdit): Preview;
   };
   slack: {
     /** Resolves `#name`, an id or a mention to a place that the requester may have Oski post in. */
@@ -58,7 +63,7 @@ export interface ActionContext extends ReadContext {
   /** Refuses the next effect, so that a person decides again. `preview` replaces what the card shows. */
   holdForPerson(reason: string, preview?: Preview): void;
   files: ReadContext["files"] & {
-    write(path: string, content: string, expectedVersion: string | null): Promise<void>;
+    write(path: string, content: string | TextEdit, expectedVersion: string | null): Promise<void>;
     undo(path: string): Promise<void>;
   };
   slack: ReadContext["slack"] & { post(channel: string, markdown: string, threadTs?: string): Promise<void> };

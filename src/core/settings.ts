@@ -72,6 +72,7 @@ const settingsSchema = z.object({
   ANTHROPIC_MODEL_DEFAULT: z.string().default("claude-haiku-5-5"),
   ANTHROPIC_MODEL_REASONING: z.string().default("claude-sonnet-5-6"),
   OSKI_MAX_OUTPUT_TOKENS: number.int().min(1).max(128_000).default(8192),
+  OSKI_CONTEXT_TOKENS: number.int().min(1000).optional(),
   OSKI_DAILY_USD_CAP: number.min(0).max(1_000_000).default(2),
   OSKI_DAILY_STORAGE_MB: number.positive().default(100),
   OSKI_MODEL_PRICES: json.pipe(z.record(z.string(), priceSchema)).default({}),

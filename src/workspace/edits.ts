@@ -6,8 +6,9 @@ import { cleanText } from "./blocks.ts";
 import { withFile } from "./formats/open.ts";
 import { openVersionByMd5 } from "./history/versions.ts";
 import { megabytes } from "./limits.ts";
-import { encodeLike } from "./rewrite.ts";
+import { encodeLike, restoreLines } from "./rewrite.ts";
 import { changedFile, type Store } from "./store.ts";
+import { applyEdit, type TextEdit } from "./text-edit.ts";
 
 /** A version is the MD5 of the content, or null for no file. */
 type Version = string | null;
@@ -22,7 +23,7 @@ interface Edit {
   path: string;
   before: Version;
   after: string;
-  /** The MD5 of the text that was asked for, which `after` holds in the old file's form. */
+  /** The MD5 of the text that was asked for, which `after` holds in the old file's form, or else of the edit. */
   asked: string;
   state: "writing" | "written" | "undoing" | "undone";
 }
@@ -30,7 +31,8 @@ interface Edit {
 export interface Write {
   changeId: string;
   path: string;
-  content: string;
+  /** The whole new text, or an edit of the expected version. */
+  content: string | TextEdit;
   expectedVersion: Version;
   /** Called at the last moment, unless an earlier try has landed. It stops the write by throwing. */
   beforeWriting?(): void;
@@ -40,7 +42,7 @@ function versionOf(object: R2Object | null): Version {
   return object && md5Of(object);
 }
 
-function requireEditableSize(bytes: number): void {
+export function requireEditableSize(bytes: number): void {
   if (bytes <= LIMITS.requestBytes) return;
   throw new Refusal(
     "too_large",
@@ -73,8 +75,9 @@ export async function readCurrent(store: Store, path: string): Promise<{ version
 
 export function writeFile(store: Store, write: Write): Promise<{ version: string }> {
   const { changeId, path, content, expectedVersion, beforeWriting } = write;
-  requireEditableSize(Buffer.byteLength(content));
-  const asked = md5(content);
+  const isWhole = typeof content === "string";
+  if (isWhole) requireEditableSize(Buffer.byteLength(content));
+  const asked = isWhole ? md5(content) : `edit:${md5(JSON.stringify(content))}`;
   return store.withLock(path, async () => {
     const earlier = loadEdit(store, changeId);
     if (earlier && (earlier.path !== path || earlier.asked !== asked)) {
@@ -89,7 +92,9 @@ export function writeFile(store: Store, write: Write): Promise<{ version: string
       await store.refresh(path);
     } else if (versionOf(found) === expectedVersion) {
       const old = (await found?.bytes()) ?? new Uint8Array();
-      const bytes = encodeLike(old, content);
+      const bytes = encodeLike(old, (saved) =>
+        isWhole ? restoreLines(saved, content) : applyEdit(saved, content),
+      );
       requireEditableSize(bytes.length);
       edit = { path, before: expectedVersion, after: md5(bytes), asked, state: "writing" };
       await store.save(path, bytes, {

@@ -3,10 +3,13 @@ import { type Block, blocksOf, ROW_CHARACTERS } from "./blocks.ts";
 import type { Description, Media } from "./formats/content.ts";
 import { type HeavyGate, withFile } from "./formats/open.ts";
 import { RESULT_BYTES, requireCount } from "./limits.ts";
+import { Outline } from "./outline.ts";
 
 export interface LineRange {
   startLine?: number;
   maxLines?: number;
+  /** Goes on past the range, to give the whole file's length and outline. */
+  withOverview?: boolean;
 }
 
 interface TextReading {
@@ -16,7 +19,12 @@ interface TextReading {
   endLine: number;
   /** A sentence that says how to get the rest. */
   more: string | null;
+  /** Of the whole file, or of its first `lineCount` lines if it is not `isWhole`. */
+  overview?: { lineCount: number; isWhole: boolean; outline: string };
 }
+
+/** Extracting a document's text is slow, so an overview goes only this far past the range. */
+const OVERVIEW_PAGES = 300;
 
 export type Reading = TextReading | Media | Description;
 
@@ -69,6 +77,41 @@ async function takeLines(
   return reading(null);
 }
 
+async function takeLinesWithOverview(
+  blocks: AsyncGenerator<Block>,
+  name: string,
+  startLine: number,
+  maxLines: number,
+): Promise<TextReading> {
+  const outline = new Outline(name);
+  let lineCount = 0;
+  // It has no `return`, so the blocks stay open when a loop over it ends early.
+  const noted: AsyncIterable<Block> = {
+    [Symbol.asyncIterator]: () => ({
+      async next() {
+        const next = await blocks.next();
+        if (next.done) return next;
+        outline.add(next.value.text, next.value.row);
+        lineCount += next.value.rowCount;
+        return next;
+      },
+    }),
+  };
+  async function reachEnd(): Promise<boolean> {
+    let pages = 0;
+    for await (const { heading } of noted) if (heading && ++pages > OVERVIEW_PAGES) return false;
+    return true;
+  }
+  try {
+    const reading = await takeLines(noted, startLine, maxLines);
+    // A fault further on is for whoever reads that far.
+    const isWhole = await reachEnd().catch(() => false);
+    return { ...reading, overview: { lineCount, isWhole, outline: outline.toString() } };
+  } finally {
+    await blocks.return(undefined);
+  }
+}
+
 /** Reads an object as text, media or a description. `name` is the file's name as people know it. */
 export async function readObject(
   object: R2ObjectBody | null,
@@ -80,8 +123,12 @@ export async function readObject(
   const maxLines = requireCount(range.maxLines ?? Number.MAX_SAFE_INTEGER, "max_lines");
   if (!object) throw missingFile(name);
   return withFile({ name, size: object.size, body: object.body }, (file) =>
-    file.withContent<Reading>(gate, async (content) =>
-      content.kind === "text" ? takeLines(blocksOf(content.passages), startLine, maxLines) : content,
-    ),
+    file.withContent<Reading>(gate, async (content) => {
+      if (content.kind !== "text") return content;
+      const blocks = blocksOf(content.passages);
+      return range.withOverview
+        ? takeLinesWithOverview(blocks, name, startLine, maxLines)
+        : takeLines(blocks, startLine, maxLines);
+    }),
   );
 }

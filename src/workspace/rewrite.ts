@@ -1,11 +1,11 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { cleanText } from "./blocks.ts";
 
-const AFTER_LINE_END = /(?<=\n|\r(?!\n))/;
-const LINE_END = /\r\n?|\n/;
+export const AFTER_LINE_END = /(?<=\n|\r(?!\n))/;
+export const LINE_END = /\r\n?|\n/;
 
 /** An unchanged line stays as it was saved. Any other ends as the file's first line does. */
-function restoreLines(old: string, content: string): string {
+export function restoreLines(old: string, content: string): string {
   const end = LINE_END.exec(old)?.[0];
   const saved = new Map(old.split(AFTER_LINE_END).map((line) => [cleanText(line), line]));
   return content
@@ -14,10 +14,10 @@ function restoreLines(old: string, content: string): string {
     .join("");
 }
 
-/** Reading hides a file's encoding, byte-order mark and line ends, so writing puts them back. */
-export function encodeLike(old: Uint8Array, content: string): Uint8Array {
+/** Reading hides a file's encoding and byte-order mark, so writing puts them back. `change` gets the text as saved. */
+export function encodeLike(old: Uint8Array, change: (saved: string) => string): Uint8Array {
   const encoding = getBOMEncoding(old);
-  const text = restoreLines(new TextDecoder(encoding ?? "utf-8").decode(old), content);
+  const text = change(new TextDecoder(encoding ?? "utf-8").decode(old));
   if (!encoding) return Buffer.from(text);
   const marked = text.replace(/^\ufeff?/, "\ufeff");
   if (encoding === "utf-8") return Buffer.from(marked);

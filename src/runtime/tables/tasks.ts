@@ -68,15 +68,25 @@ export interface FileRead {
   nextLine: number | null;
 }
 
+/** A part of a file that the model was shown, and so may cite. Without lines it is the whole file. */
+export interface Excerpt {
+  path: string;
+  lines?: [start: number, end: number];
+  heading?: string;
+  /** When, in seconds since 1970, so that the file's page can say if it has changed since. */
+  at?: number;
+}
+
 export interface ToolResult {
   text: string;
   isError: boolean;
   media?: StoredMedia;
   reads?: FileRead[];
+  excerpts?: Excerpt[];
 }
 
 export type Step =
-  | { kind: "request"; text: string }
+  | { kind: "request"; text: string; excerpts?: Excerpt[] }
   | ({ kind: "reply"; model: string } & Reply)
   | ({ kind: "result"; toolUseId: string } & ToolResult);
 
