@@ -17,8 +17,14 @@ export async function deleteFile(c: PageContext, form: URLSearchParams): Promise
 }
 
 export async function restoreFile(c: PageContext, form: URLSearchParams): Promise<Notice & { next: string }> {
-  const { path } = await ask(c, "restoreFile", { id: numberOf(form, "id"), expect: textOf(form, "version") });
-  return { done: `You restored ${clip(path, 200)}.`, next: linkToFile(path) };
+  const { path, warning } = await ask(c, "restoreFile", {
+    id: numberOf(form, "id"),
+    expect: textOf(form, "version"),
+  });
+  return {
+    done: `You restored ${clip(path, 200)}. ${clip(warning ?? "", 400)}`.trim(),
+    next: linkToFile(path),
+  };
 }
 
 export const Deleted: FC<NonNullable<Notice["removed"]>> = ({ number, done }) => (

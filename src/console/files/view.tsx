@@ -54,7 +54,7 @@ const AdminActions: FC<{ path: string; md5?: string }> = ({ path, md5 }) => (
 );
 
 export const filePage = definePage(VIEW_PATH, {
-  async show(c, { removed, followsForm }) {
+  async show(c, { removed, problem }) {
     const query = c.req.query();
     const cited = parseSpan(query.lines);
     const span = cited ?? parseSpan(query.line) ?? { start: 1, end: 1 };
@@ -75,7 +75,7 @@ export const filePage = definePage(VIEW_PATH, {
         )}
         <Card>
           {found ? (
-            <Content {...found} cited={cited} takesFocus={!followsForm} />
+            <Content {...found} cited={cited} takesFocus={!problem} />
           ) : (
             <Empty title="This file is not here">
               It may have been moved or deleted. For 30 days, an admin can restore it from its history.{" "}
