@@ -11,7 +11,8 @@ const WORKER_LAYERS = [
   ["slack/bot"],
   ["agent"],
   ["gate"],
-  ["slack/api", "model", "workspace"],
+  ["workspace"],
+  ["slack/api", "model"],
   ["runtime"],
   ["core"],
 ];

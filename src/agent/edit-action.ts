@@ -8,6 +8,7 @@ import { withTimeout } from "../core/timeout.ts";
 import { validate } from "../core/validate.ts";
 import { requireDecidable } from "../gate/decide.ts";
 import { auditAction, auditVerdict, showAction } from "../gate/lifecycle.ts";
+import { foldersOfAction, warnsOfRestrictedFolder } from "../gate/restricted.ts";
 import { submitInput } from "../gate/schemas.ts";
 import { updateAction } from "../gate/store.ts";
 import { previewOutside } from "../gate/submit.ts";
@@ -39,15 +40,15 @@ async function revise(
   editor: Actor,
   action: Action,
   edited: ActionInput,
-): Promise<Pick<Action, "input" | "preview">> {
+): Promise<Pick<Action, "input" | "preview"> & { foldersRead?: string[] }> {
   if (action.tool === null) return previewOutside(team, validate(outsideInput, edited).action);
   const tool = toolOf(team, action);
   const input = validateEdit(tool, action.input, edited);
   const request = { ...action, editorId: editor.kind === "person" ? editor.id : undefined };
-  const preview = await withTimeout(30 * SECOND_MS, (signal) =>
-    previewOf(team, tool, input, request, signal),
+  const previewed = await withTimeout(30 * SECOND_MS, (signal) =>
+    previewOf(team, { tool, input, quotable: foldersOfAction(action) }, request, signal),
   );
-  return { input, preview };
+  return { input, ...previewed };
 }
 
 /** An edit can make an action stricter, and never lets it past the person who is looking at it. */
@@ -59,7 +60,12 @@ function noLooser(action: Action, judgement: Judgement): Judgement {
 
 /** What an action acts on, and who can read the result. */
 function reachOf(preview: Preview): string {
-  return JSON.stringify([preview.target, preview.binding, warnsOfSharedChannel(preview)]);
+  return JSON.stringify([
+    preview.target,
+    preview.binding,
+    warnsOfSharedChannel(preview),
+    warnsOfRestrictedFolder(preview),
+  ]);
 }
 
 export interface Edit {

@@ -11,9 +11,11 @@ import { spendOfTask, untilTaskSettles } from "../model/spend.ts";
 import { totalUsd } from "../model/spend-view.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { endpoint } from "../runtime/operation.ts";
+import { foldersReadBy } from "../runtime/restrictions.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { createTask, findTaskByRequest, getTask } from "../runtime/tasks.ts";
 import { canSeeChannel } from "../slack/api/audience.ts";
+import { canReadFolders } from "../slack/api/folder-audience.ts";
 import { type TaskView, taskIdInput, taskView } from "./schemas.ts";
 import { endTask } from "./task-state.ts";
 
@@ -34,11 +36,21 @@ function viewTask(team: TeamContext, task: Task): TaskView {
   };
 }
 
-/** People see their own tasks. Admins also see those from conversations that they can read. */
+/**
+ * People see their own tasks. Admins also see those from conversations that they can read.
+ * Either must be able to read what it read.
+ */
 export async function canSeeTask(team: TeamContext, actor: Actor, task: Task): Promise<boolean> {
-  return (
-    task.requesterId === actorId(actor) || (isAdmin(actor) && canSeeChannel(team, actor, task.replyChannel))
-  );
+  const isTheirs =
+    task.requesterId === actorId(actor) ||
+    (isAdmin(actor) && (await canSeeChannel(team, actor, task.replyChannel)));
+  return isTheirs && canReadFolders(team, actor, foldersReadBy(team, task));
+}
+
+async function requireTask(team: TeamContext, actor: Actor, id: string): Promise<Task> {
+  const task = getTask(team, id);
+  if (await canSeeTask(team, actor, task)) return task;
+  throw new Refusal("not_found", `There is no task ${id}.`);
 }
 
 export const taskOperations = {
@@ -75,8 +87,7 @@ export const taskOperations = {
     input: taskIdInput.extend({ wait: waitSeconds.default(0) }),
     output: taskView,
     async run(team, actor, { id, wait }) {
-      const before = getTask(team, id);
-      if (!(await canSeeTask(team, actor, before))) throw new Refusal("not_found", `There is no task ${id}.`);
+      const before = await requireTask(team, actor, id);
       let hasMoved = before.state !== "waiting";
       const isNews = (): boolean => {
         const { state } = getTask(team, id);
@@ -85,7 +96,8 @@ export const taskOperations = {
       };
       await team.signals.until(id, isNews, wait * SECOND_MS);
       if (!isOpenTask(getTask(team, id).state)) await untilTaskSettles(team, id);
-      return viewTask(team, getTask(team, id));
+      // While this waited, it may have read more.
+      return viewTask(team, await requireTask(team, actor, id));
     },
   }),
 

@@ -5,31 +5,63 @@ import { Refusal } from "../core/refusal.ts";
 import { stringifyMasked } from "../core/secrets.ts";
 import { clip } from "../core/text.ts";
 import { moveAction } from "../gate/lifecycle.ts";
+import { type Destination, isNoWider, withRestrictedWarning } from "../gate/restricted.ts";
 import { actionsOfTask, actionsShownIn } from "../gate/store.ts";
 import { fingerprintOf, submit } from "../gate/submit.ts";
 import type { Action, Preview } from "../gate/tables.ts";
 import type { TeamContext } from "../runtime/context.ts";
+import { foldersReadBy, restrictionsOver } from "../runtime/restrictions.ts";
 import type { Task } from "../runtime/tables/tasks.ts";
 import { getTask } from "../runtime/tasks.ts";
 import { isPrivateChannel } from "../slack/api/channels.ts";
 import { categoryOf } from "./catalog.ts";
 import { threadEndOf } from "./steps.ts";
 import { endTask } from "./task-state.ts";
-import type { ActionTool } from "./tool.ts";
+import type { ActionTool, ReadContext } from "./tool.ts";
 import { readContext, type ToolRequest } from "./tool-context.ts";
 
+/** `quotable` are the folders that the input may already quote. */
 export async function previewOf(
   team: TeamContext,
-  tool: ActionTool<unknown>,
-  input: ActionInput,
+  { tool, input, quotable }: { tool: ActionTool<unknown>; input: ActionInput; quotable: string[] },
   request: ToolRequest,
   signal: AbortSignal,
-): Promise<Preview> {
-  const preview = (await tool.preview?.(input, readContext(team, tool, request, signal))) ?? {
-    summary: `Run ${tool.name}`,
+): Promise<{ preview: Preview; foldersRead: string[] }> {
+  const folders = new Set(quotable);
+  const onFolders = (read: string[]): void => {
+    for (const folder of read) folders.add(folder);
   };
+  const context = readContext(team, tool, { ...request, onFolders }, signal);
+  const destinations = watchDestinations(context);
+  const made = (await tool.preview?.(input, context)) ?? { summary: `Run ${tool.name}` };
   // A diff can quote a file that holds a credential.
-  return JSON.parse(stringifyMasked(preview, team.secrets));
+  const preview: Preview = JSON.parse(stringifyMasked(made, team.secrets));
+  const foldersRead = [...folders];
+  if (restrictionsOver(team, foldersRead).length === 0) return { preview, foldersRead };
+  // An action that names no destination, or can reach a host, could take it anywhere.
+  const named = tool.hosts?.length
+    ? []
+    : destinations.filter((to) => "channel" in to || to.path === made.target);
+  const checks = await Promise.all(named.map((to) => isNoWider(team, foldersRead, to)));
+  const staysInside = checks.length > 0 && checks.every(Boolean);
+  return { preview: staysInside ? preview : withRestrictedWarning(preview), foldersRead };
+}
+
+/** Collects the files and channels that a preview looks up in order to write or post there. */
+function watchDestinations({ files, slack }: ReadContext): Destination[] {
+  const destinations: Destination[] = [];
+  const [{ current }, { findDestination }] = [files, slack];
+  files.current = async (path) => {
+    const file = await current(path);
+    destinations.push({ path: file.path });
+    return file;
+  };
+  slack.findDestination = async (reference) => {
+    const channel = await findDestination(reference);
+    destinations.push({ channel: channel.id });
+    return channel;
+  };
+  return destinations;
 }
 
 function refuseRepeat(team: TeamContext, task: Task, isAlike: (other: Action) => boolean): void {
@@ -65,17 +97,20 @@ function replaceEarlierDrafts(team: TeamContext, task: Task, isAlike: (other: Ac
 /** Puts a tool call before the gate. `callKey` names the call, so that a restart finds the same action. */
 export async function propose(
   team: TeamContext,
-  task: Task,
+  { id: taskId }: Task,
   call: { tool: ActionTool<unknown>; input: ActionInput; callKey: string },
   signal: AbortSignal,
 ): Promise<Action> {
   const { tool, input } = call;
   const category = categoryOf(tool);
-  const request = { requesterId: task.requesterId, taskId: task.id };
-  const [preview, isPrivate] = await Promise.all([
-    previewOf(team, tool, input, request, signal),
-    task.replyChannel !== null && isPrivateChannel(team, task.replyChannel),
+  const before = getTask(team, taskId);
+  const request = { requesterId: before.requesterId, taskId };
+  const [{ preview, foldersRead }, wasPrivate] = await Promise.all([
+    previewOf(team, { tool, input, quotable: foldersReadBy(team, before) }, request, signal),
+    before.replyChannel !== null && isPrivateChannel(team, before.replyChannel),
   ]);
+  // What the preview read can have moved the task to a direct message.
+  const task = getTask(team, taskId);
   const declared = tool.irreversibility ?? null;
   const fingerprint = fingerprintOf({ category, input, declared });
   // Rewording changes an input but not its target. With no target, only the same input is the same action.
@@ -100,7 +135,8 @@ export async function propose(
     idempotencyKey: call.callKey,
     channel: task.replyChannel,
     threadTs: task.replyThreadTs,
-    isPrivate,
+    isPrivate: wasPrivate || task.wentPrivate,
+    foldersRead,
     canUndo: tool.undo !== undefined,
     spender: { kind: "supervisor" },
     beforeStoring() {

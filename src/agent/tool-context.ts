@@ -2,6 +2,13 @@ import { audienceOfRequest } from "../core/audience.ts";
 import { originOf } from "../core/origin.ts";
 import { messageOf, OutcomeUnknown, Refusal, rethrowAsOutage } from "../core/refusal.ts";
 import { displayName } from "../gate/decide.ts";
+import {
+  type Destination,
+  foldersOfAction,
+  isNoWider,
+  warnsOfRestrictedFolder,
+  withRestrictedWarning,
+} from "../gate/restricted.ts";
 import type { Action, Preview } from "../gate/tables.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { Attempt } from "../runtime/jobs.ts";
@@ -13,13 +20,14 @@ import { postOnce } from "../slack/api/post.ts";
 import { sharedChannelNote, warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { FRESH } from "../slack/api/shared-channels.ts";
 import { mentionedIn } from "../slack/api/text.ts";
-import { filesFor, workspaceOf } from "../workspace/team-workspace.ts";
+import { requireMayChange, workspaceOf } from "../workspace/team-workspace.ts";
 import type { VersionedReading } from "../workspace/workspace.ts";
 import { ATTACHMENT_PREFIX, readAttachment } from "./attachments.ts";
 import type { EffectGuard } from "./effect-guard.ts";
 import { previewChange } from "./file-change.ts";
 import { requireRead } from "./file-reads.ts";
 import { guardedFetch } from "./guarded-fetch.ts";
+import { type FileUse, filesOfTask } from "./task-files.ts";
 import type { ActionContext, PrepareContext, ReadContext, RequestFacts, Tool } from "./tool.ts";
 
 /** On whose behalf a tool runs. */
@@ -34,6 +42,8 @@ export interface ToolRequest {
   preview?: Preview;
   /** Hears of each read of a team's file. */
   onRead?: (read: VersionedReading) => void;
+  onFolders?: FileUse["onFolders"];
+  judgedWith?: FileUse["judgedWith"];
 }
 
 /** One try at an action. An undo has no guard: it is a person's own act, done as they ask for it. */
@@ -119,7 +129,15 @@ export function readContext(
   const { requesterId, taskId, editorId, preview, onRead } = request;
   const task = taskId ? findTask(team, taskId) : undefined;
   const facts = factsOf(task ?? { requesterId, replyChannel: request.channel ?? null, scheduleId: null });
-  const files = filesFor(team, facts.audience);
+  const editor = editorId ? audienceOfRequest(editorId, null) : undefined;
+  const { onFolders, judgedWith } = request;
+  const files = filesOfTask(team, {
+    audience: facts.audience,
+    taskId: task?.id,
+    editor,
+    onFolders,
+    judgedWith,
+  });
   const own = {
     ...facts,
     files: {
@@ -157,7 +175,8 @@ export function actionContext(
   { attempt, guard }: Try,
   signal: AbortSignal,
 ): ActionContext {
-  const reads = readContext(team, tool, action, signal);
+  const judgedWith = foldersOfAction(action);
+  const reads = readContext(team, tool, { ...action, judgedWith }, signal);
   const workspace = workspaceOf(team);
   const author = { id: action.requesterId, name: displayName(team, action.requesterId) };
   const changeId = action.id;
@@ -177,6 +196,10 @@ export function actionContext(
     const notes = [sharedChannelNote(found.label), ...(preview.notes ?? [])];
     guard?.object(`${found.label} is now shared with another organisation.`, { ...preview, notes });
   }
+  async function holdIfWider(to: Destination): Promise<void> {
+    if (warnsOfRestrictedFolder(action.preview) || (await isNoWider(team, judgedWith, to))) return;
+    guard?.object("Who may read it has changed.", withRestrictedWarning(action.preview));
+  }
   const own = {
     actionId: action.id,
     binding: action.preview.binding ?? null,
@@ -186,6 +209,8 @@ export function actionContext(
     files: {
       ...reads.files,
       async write(path, content, expectedVersion) {
+        await requireMayChange(team, { ...reads.audience, room: null }, path);
+        await holdIfWider({ path });
         await workspace.write({ changeId, path, content, expectedVersion, beforeWriting });
         if (guard) guard.hasActed = true;
       },
@@ -199,6 +224,7 @@ export function actionContext(
         const named = action.decidedBy ? markdown : (action.context ?? "");
         const messages = markdownMessages(markdown, mentionedIn(named));
         const place = { channel, threadTs };
+        await holdIfWider({ channel });
         await holdIfShared(channel);
         await postOnce(team, attempt, {
           place,

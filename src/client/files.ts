@@ -1,5 +1,5 @@
 import type { Transport } from "./transport.ts";
-import type { FileEntry, KeptFile, SearchResult, SyncRecord } from "./types.ts";
+import type { FileEntry, FolderAccess, KeptFile, SearchResult, SyncRecord } from "./types.ts";
 
 /** As many as the API takes at once. */
 const RECORDS_A_REQUEST = 500;
@@ -90,6 +90,23 @@ export class Files {
   /** `pattern` is a regular expression. */
   search(pattern: string, { glob, max }: { glob?: string; max?: number } = {}): Promise<SearchResult> {
     return this.#http.call("GET /search", { q: pattern, glob, max });
+  }
+
+  /** The restricted folders, and who may read each. */
+  async access(): Promise<FolderAccess[]> {
+    return (await this.#http.call("GET /access")).folders;
+  }
+
+  /** Replaces a folder's readers. Each is a Slack id or a name. `warning` says that the folder holds no file. */
+  restrict(
+    folder: string,
+    readers: { users?: string[]; groups?: string[]; channels?: string[] },
+  ): Promise<FolderAccess & { warning?: string }> {
+    return this.#http.call("PUT /access/:path", { path: folder, ...readers }, { isRepeatable: true });
+  }
+
+  unrestrict(folder: string): Promise<FolderAccess> {
+    return this.#http.call("DELETE /access/:path", { path: folder });
   }
 
   async reindex(): Promise<void> {

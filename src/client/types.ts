@@ -21,6 +21,7 @@ type Gives<Route extends keyof Routes> = Routes[Route]["output"];
 export type ActionView = Gives<"POST /actions">;
 export type AuditCheck = Gives<"GET /audit/verify">;
 export type FileEntry = Gives<"GET /files">["files"][number];
+export type FolderAccess = Gives<"GET /access">["folders"][number];
 export type ImportReply = Gives<"POST /import">;
 export type ImportResult = Extract<ImportReply, { done: true }>;
 export type KeptFile = Gives<"GET /file-history">["versions"][number];

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { LIMITS } from "../core/limits.ts";
 import { limitBody } from "../http/body.ts";
 import type { App } from "../http/context.ts";
+import { accessPage } from "./access.tsx";
 import { approvalPage } from "./approval.tsx";
 import { auditExportRoute, auditPage } from "./audit.tsx";
 import { showFailure } from "./failure.tsx";
@@ -41,6 +42,7 @@ const pages = [
   downloadRoutes,
   toolsPage,
   toolPage,
+  accessPage,
   keysPage,
   auditPage,
   auditExportRoute,

@@ -18,6 +18,7 @@ const MEMBER_SECTIONS = {
 };
 const ALL_SECTIONS: Record<string, string> = {
   ...MEMBER_SECTIONS,
+  "/access": "Access",
   "/keys": "Keys",
   "/audit": "Audit",
   "/settings": "Settings",

@@ -8,6 +8,7 @@ import { post } from "../runtime/outbox.ts";
 import { stateOfTask } from "../runtime/tasks.ts";
 import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
 import { auditVerdict, moveAction, showAction } from "./lifecycle.ts";
+import { warnsOfRestrictedFolder } from "./restricted.ts";
 import { actionIdsIn, cardsOf, getAction, updateAction } from "./store.ts";
 import type { Action } from "./tables.ts";
 import { type CategoryKey, factsOf, getCategory } from "./trust/categories.ts";
@@ -32,6 +33,7 @@ export function review(team: TeamContext, action: Action): Review {
   const facts = {
     ...factsOf(team, getCategory(team, action)),
     isShared: warnsOfSharedChannel(action.preview),
+    mayDisclose: warnsOfRestrictedFolder(action.preview),
   };
   const fate = fateOf({ ...action, isCalledOff: calledOff !== undefined }, facts);
   return {

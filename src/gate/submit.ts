@@ -16,6 +16,7 @@ import { raiseFloor } from "./trust/changes.ts";
 
 export type Submission = Proposal &
   Pick<Action, "agentId" | "idempotencyKey" | "channel" | "threadTs" | "isPrivate" | "canUndo"> & {
+    foldersRead?: string[];
     spender: Spender;
     /** Runs in the transaction that stores the action, and stops it by throwing. */
     beforeStoring?(): void;

@@ -7,6 +7,7 @@ import { type Advice, askSupervisor } from "../model/supervisor.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { getMeta } from "../runtime/meta.ts";
 import { warnsOfSharedChannel } from "../slack/api/shared-channel-note.ts";
+import { warnsOfRestrictedFolder } from "./restricted.ts";
 import { DEFAULT_ROLES, type RoutingView } from "./schemas.ts";
 import type { Action } from "./tables.ts";
 import { factsOf, getCategory } from "./trust/categories.ts";
@@ -85,6 +86,7 @@ export function judgeProposal(team: TeamContext, proposal: Proposal, advice: Adv
       opinion,
       isOwnTool: caller === OSKI,
       isShared: warnsOfSharedChannel(preview),
+      mayDisclose: warnsOfRestrictedFolder(preview),
     }),
     score: opinion?.score ?? null,
     why: clip("why" in advice ? advice.why : advice.answer.why, 1000),

@@ -39,6 +39,8 @@ export interface CategoryFacts {
   trustThreshold: number;
   /** The effect of the action in hand can be read by people of another organisation. */
   isShared?: boolean;
+  /** It may carry something from a restricted folder to people who may not read that. */
+  mayDisclose?: boolean;
 }
 
 export interface GateFacts extends CategoryFacts {
@@ -55,6 +57,7 @@ export const VERDICT_REASONS = {
   probation: "The category had a recent setback",
   paused: "Unattended actions are paused",
   shared: "What another organisation can read always goes to a person",
+  restricted: "What may leave a restricted folder always goes to a person",
   granted: "A person granted this category",
   trusted: "The category has earned trust",
   not_earned: "The category is neither granted nor trusted",
@@ -84,6 +87,7 @@ export function judge(facts: GateFacts): Ruling {
   if (facts.isOnProbation) return ruling("supervised", "probation");
   if (facts.isPaused) return ruling("supervised", "paused");
   if (facts.isShared) return ruling("supervised", "shared");
+  if (facts.mayDisclose) return ruling("supervised", "restricted");
   if (facts.isGranted) return ruling("auto", "granted");
   if (level === "reversible" && facts.trustScore >= facts.trustThreshold) return ruling("auto", "trusted");
   return ruling("supervised", "not_earned");

@@ -1,10 +1,14 @@
 // The one answer to "what waits for this person". Slack, the console and REST all ask it, so they agree.
+
 import { and, asc, count, eq, gt, inArray, isNull, ne, or, type SQL, sql } from "drizzle-orm";
 import { type Actor, actorId, isAdmin, mayDecide, OSKI } from "../core/actor.ts";
 import { type Audience, audienceOf } from "../core/audience.ts";
+import { foldersOver } from "../core/folders.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { showingOfChannel } from "../slack/api/audience.ts";
+import { foldersClosedTo } from "../slack/api/folder-audience.ts";
 import type { WaitingCounts } from "./describe-waiting.ts";
+import { foldersOfAction } from "./restricted.ts";
 import { type Action, actions } from "./tables.ts";
 import { VERDICTS } from "./verdict.ts";
 
@@ -24,6 +28,16 @@ export interface WaitingQuery {
 
 const isPending = eq(actions.state, "pending");
 const isOwn = eq(actions.caller, OSKI);
+
+/** Leaves out the pending actions that may quote a folder which the audience may not read. */
+async function quotesNoClosedFolder(team: TeamContext, audience: Audience): Promise<SQL | undefined> {
+  const closed = await foldersClosedTo(team, audience, "room");
+  if (closed.length === 0) return undefined;
+  const { id, foldersRead, preview } = actions;
+  const own = team.db.select({ id, foldersRead, preview }).from(actions).where(and(isOwn, isPending)).all();
+  const hidden = own.filter((action) => foldersOver(closed, foldersOfAction(action)).length > 0);
+  return sql`${id} NOT IN (SELECT value FROM json_each(${JSON.stringify(hidden.map((action) => action.id))}))`;
+}
 
 /** `visibilityOf` as a condition. It asks Slack once for each conversation, and not for each action. */
 async function visibleTo(team: TeamContext, actor: Actor, audience: Audience): Promise<SQL | undefined> {
@@ -60,7 +74,12 @@ function readPage({ db }: TeamContext, where: SQL | undefined, { limit, from = 0
 
 /** An action waits for whoever can see it, and may decide it or asked for it. */
 export async function readWaiting(team: TeamContext, actor: Actor, query: WaitingQuery): Promise<Waiting> {
-  const visible = and(isPending, await visibleTo(team, actor, query.audience ?? audienceOf(actor)));
+  const audience = query.audience ?? audienceOf(actor);
+  const visible = and(
+    isPending,
+    await visibleTo(team, actor, audience),
+    await quotesNoClosedFolder(team, audience),
+  );
   const decidable = VERDICTS.filter((verdict) => mayDecide(actor, verdict));
   const isForActor = or(inArray(actions.verdict, decidable), eq(actions.requesterId, actorId(actor)));
   const { all = 0, forYou = 0 } =

@@ -3,6 +3,7 @@ export { alerts } from "../features/alerts/index.ts";
 export { audit } from "../features/audit/index.ts";
 export { connections } from "../features/connections/index.ts";
 export { doctor } from "../features/doctor/index.ts";
+export { folderAccess } from "../features/folder-access/index.ts";
 export { generatedTools } from "../features/generated-tools/index.ts";
 export { hook } from "../features/hook/index.ts";
 export { installs } from "../features/installs/index.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Actor, actorId } from "../core/actor.ts";
-import { audienceOf } from "../core/audience.ts";
+import { type Audience, audienceOf } from "../core/audience.ts";
 import { audit } from "../runtime/audit.ts";
 import { endpoint } from "../runtime/operation.ts";
 import { md5, saveSyncRecords, source, syncRecordOperations } from "./history/sync-records.ts";
@@ -16,7 +16,7 @@ import {
   versionInput,
 } from "./schemas.ts";
 import type { Change } from "./store.ts";
-import { filesFor, workspaceOf } from "./team-workspace.ts";
+import { filesFor, requireMayChange, workspaceOf } from "./team-workspace.ts";
 
 const pathInput = z.strictObject({ path: z.string().describe("May hold slashes") });
 const changeInput = pathInput.extend({
@@ -32,6 +32,11 @@ function changeBy(
   return { cause: source ? "sync" : cause, by: actorId(actor), expect: expect === "none" ? null : expect };
 }
 
+/** For names and changes, and never for text. A `files` key syncs restricted folders too. */
+function keeperOf(actor: Actor): Audience {
+  return actor.kind === "key" ? { ...audienceOf(actor), askerSees: "everything" } : audienceOf(actor);
+}
+
 /** A `files` key may keep the files in step, list versions and put one back, and may not read either. */
 export const fileOperations = {
   listFiles: endpoint("GET /files", "List uploaded files", {
@@ -40,7 +45,7 @@ export const fileOperations = {
       after: z.string().optional().describe("The `next` of the previous page"),
     }),
     output: z.object({ files: z.array(fileEntry), next: z.string().nullable() }),
-    run: (team, actor, input) => filesFor(team, audienceOf(actor)).manifest(input),
+    run: (team, actor, input) => filesFor(team, keeperOf(actor)).manifest(input),
   }),
 
   putFile: endpoint("PUT /files/:path", "Upload a file", {
@@ -50,6 +55,7 @@ export const fileOperations = {
     body: "application/octet-stream",
     quota: "new work",
     async run(team, actor, { path, body, ...query }) {
+      await requireMayChange(team, keeperOf(actor), path);
       const change = changeBy(actor, "upload", query);
       const entry = await workspaceOf(team).put(path, body, change);
       if (query.source) saveSyncRecords(team, query.source, [{ path, md5: entry.md5 }]);
@@ -68,6 +74,7 @@ export const fileOperations = {
     output: pathInput,
     quota: "new work",
     async run(team, actor, { path, ...query }) {
+      await requireMayChange(team, keeperOf(actor), path);
       await workspaceOf(team).delete(path, changeBy(actor, "delete", query));
       if (query.source) saveSyncRecords(team, query.source, [{ path, md5: null }]);
       audit(team, "file.deleted", { actor: actorId(actor), content: { path } });
@@ -89,7 +96,7 @@ export const fileOperations = {
       next: z.number().nullable(),
     }),
     async run(team, actor, { path, only, after }) {
-      const files = filesFor(team, audienceOf(actor));
+      const files = filesFor(team, keeperOf(actor));
       const lastOnly = only === "deleted";
       const { versions, next } = await files.versions(path, { after, lastOnly });
       const present = lastOnly ? await files.paths() : new Set();
@@ -113,7 +120,7 @@ export const fileOperations = {
     input: versionInput.extend({ expect: changeInput.shape.expect }),
     output: uploadView,
     async run(team, actor, { id, expect }) {
-      const { path, object } = await filesFor(team, audienceOf(actor)).openVersion(id);
+      const { path, object } = await filesFor(team, keeperOf(actor)).openVersion(id);
       const entry = await workspaceOf(team).put(path, object.body, changeBy(actor, "restore", { expect }));
       audit(team, "file.restored", {
         actor: actorId(actor),

@@ -38,6 +38,11 @@ export function isFilePath(path: string): boolean {
   return segmentsOf(path).join("/") === normal && faultOf(normal) === null;
 }
 
+/** For a change. It is the same whether or not the file exists. */
+export function closedFolder(): Refusal {
+  return new Refusal("forbidden", "Only those who may read a restricted folder can change what is in it.");
+}
+
 /** The folders that tools may use. */
 export class Roots {
   readonly #folders: string[];

@@ -20,6 +20,8 @@ export interface Search {
   inScope: (path: string) => boolean;
   maxResults: number;
   pacer: Pacer;
+  /** Hears of each file that the note names. */
+  onNamed?(path: string): void;
 }
 
 /** The blocks that may hold a match, in path and line order. */
@@ -73,6 +75,7 @@ async function describeGaps(search: Search): Promise<{ behind: boolean; notes: s
       notes.push("More files could not be searched.");
       break;
     }
+    search.onNamed?.(path);
     notes.push(`"${path}" was not searched: ${problem}`);
   }
   return { behind, notes };

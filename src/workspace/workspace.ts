@@ -11,7 +11,7 @@ import { RESULT_BYTES, requireCount } from "./limits.ts";
 import { COST, Pacer } from "./pacer.ts";
 import { findPassages } from "./passages/find.ts";
 import { checkRequest, type PassageRequest } from "./passages/request.ts";
-import { normalizeFolder, normalizePath, Roots } from "./paths.ts";
+import { closedFolder, normalizeFolder, normalizePath, Roots } from "./paths.ts";
 import { Pattern } from "./pattern.ts";
 import { type LineRange, missingFile, type Reading, readObject } from "./read.ts";
 import { QUICK_REPAIR, reconcile, repair } from "./reconcile.ts";
@@ -42,9 +42,17 @@ export class Workspace {
   readonly #largeUploads = pLimit(1);
   readonly #upkeep = pLimit(1);
 
-  constructor(team: TeamContext) {
-    this.#store = new Store(team);
+  readonly mayRead: (path: string) => boolean;
+
+  constructor(team: TeamContext, store = new Store(team), mayRead = (_path: string) => true) {
+    this.#store = store;
     this.#roots = new Roots(team.settings.OSKI_WORKSPACE_ROOTS);
+    this.mayRead = mayRead;
+  }
+
+  /** The same files for reading, as if those that fail the test were not there. */
+  only(mayRead: (path: string) => boolean): Workspace {
+    return new Workspace(this.#store.team, this.#store, mayRead);
   }
 
   // For the operator: any path, whatever the roots.
@@ -87,7 +95,12 @@ export class Workspace {
     limit?: number;
   }): Promise<{ files: FileEntry[]; next: string | null }> {
     const limit = Math.min(requireCount(options.limit ?? MANIFEST_PAGE, "limit"), MANIFEST_PAGE);
-    return this.#store.listAfter(options.after ?? "", limit);
+    const page = await this.#store.listAfter(options.after ?? "", limit);
+    const files = page.files.filter(({ path }) => this.mayRead(path));
+    if (page.next === null) return { files, next: null };
+    // The cursor is a name too.
+    const last = files.at(-1);
+    return last ? { files, next: last.path } : this.manifest({ limit, after: page.next });
   }
 
   async paths(): Promise<Set<string>> {
@@ -95,19 +108,26 @@ export class Workspace {
     return new Set(await Array.fromAsync(this.#allFiles(), ({ path }) => path.normalize("NFC")));
   }
 
-  versions(folder: string, page: Parameters<typeof listVersions>[2]): ReturnType<typeof listVersions> {
-    return listVersions(this.#store.team, normalizeFolder(folder), page);
+  async hasFiles(isWanted: (path: string) => boolean): Promise<boolean> {
+    await this.#store.open();
+    for await (const { path } of this.#allFiles()) if (isWanted(path)) return true;
+    return false;
+  }
+
+  async versions(folder: string, page: Parameters<typeof listVersions>[2]): ReturnType<typeof listVersions> {
+    const { versions, next } = await listVersions(this.#store.team, normalizeFolder(folder), page);
+    return { versions: versions.filter(({ path }) => this.mayRead(path ?? "")), next };
   }
 
   openVersion(id: number): ReturnType<typeof openVersion> {
-    return openVersion(this.#store.team, "", id);
+    return openVersion(this.#store.team, "", id, this.mayRead);
   }
 
   // For the console: inside the roots, or for an admin `anywhere`.
 
   async browse(folder: string, options: { after?: string; anywhere: boolean }): Promise<FolderPage> {
     const isShown = (path: string): boolean =>
-      options.anywhere || this.#roots.has(path) || this.#roots.liesBelow(path);
+      this.mayRead(path) && (options.anywhere || this.#roots.has(path) || this.#roots.liesBelow(path));
     await this.#store.open();
     return browseFolder(this.#store, folder, options.after, isShown);
   }
@@ -157,12 +177,24 @@ export class Workspace {
     return { files, truncated: false };
   }
 
-  async search(options: { query: string; glob?: string; maxResults?: number }): Promise<SearchResult> {
+  async search(options: {
+    query: string;
+    glob?: string;
+    maxResults?: number;
+    onNamed?(path: string): void;
+  }): Promise<SearchResult> {
     const maxResults = requireCount(options.maxResults ?? DEFAULT_RESULTS, "max_results");
     const pacer = new Pacer();
     const pattern = new Pattern(options.query, pacer);
     const inScope = await this.#scope(options.glob, pacer);
-    return runSearch({ catalog: this.#store.catalog, pattern, inScope, maxResults, pacer });
+    return runSearch({
+      catalog: this.#store.catalog,
+      pattern,
+      inScope,
+      maxResults,
+      pacer,
+      onNamed: options.onNamed,
+    });
   }
 
   /** The passages that best match plain words, best first. */
@@ -177,6 +209,7 @@ export class Workspace {
   /** The file as it is now, to show beside a proposed write. The version is null if there is none. */
   async current(path: string): Promise<FileVersion & { text: string }> {
     const normal = this.#roots.admit(path);
+    if (!this.mayRead(normal)) throw closedFolder();
     return { path: normal, ...(await readCurrent(this.#store, await this.#locate(normal))) };
   }
 
@@ -206,7 +239,9 @@ export class Workspace {
     this.#store.catalog.reset("filling");
   }
 
+  /** Every use of one file begins here, so a hidden file is a missing one. */
   async #locate(path: string): Promise<string> {
+    if (!this.mayRead(path)) throw missingFile(path);
     await this.#store.open();
     return this.#store.catalog.spelling(path);
   }
@@ -217,15 +252,17 @@ export class Workspace {
     const matchesGlob = compileGlob(glob, pacer);
     await this.#store.open();
     if (this.#store.catalog.state.fill === "complete") await repair(this.#store, QUICK_REPAIR);
-    return (path) => this.#roots.has(path) && matchesGlob(path);
+    return (path) => this.#roots.has(path) && this.mayRead(path) && matchesGlob(path);
   }
 
   async *#allFiles(): AsyncGenerator<FileEntry> {
     const { catalog } = this.#store;
-    if (catalog.state.fill === "complete" && catalog.stale().next().done) return yield* catalog.files();
+    const isShown = ({ path }: FileEntry): boolean => this.mayRead(path);
+    if (catalog.state.fill === "complete" && catalog.stale().next().done)
+      return yield* catalog.files().filter(isShown);
     for (let after: string | null = ""; after !== null; ) {
       const { files, next } = await this.#store.listAfter(after, MANIFEST_PAGE);
-      yield* files;
+      yield* files.filter(isShown);
       after = next;
     }
   }

@@ -7,6 +7,7 @@ export const COMMAND_FILES: Promise<{ register(program: Command): void }>[] = [
   import("./approvals.ts"),
   import("./agents.ts"),
   import("./files.ts"),
+  import("./access.ts"),
   import("./trust.ts"),
   import("./tools.ts"),
   import("./team.ts"),

@@ -12,8 +12,10 @@ import { type AuditRow, auditHeadOf } from "../../runtime/audit.ts";
 import { isValidTime, tamperingOf } from "../../runtime/audit-chain.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
+import { listRestrictions } from "../../runtime/restrictions.ts";
 import { getTask } from "../../runtime/tasks.ts";
 import { canSeeChannel } from "../../slack/api/audience.ts";
+import { canReadFolders } from "../../slack/api/folder-audience.ts";
 import { auditCheck, openAuditLog, verifyAudit } from "./check.ts";
 import { lastAuditSeqBefore, searchAudit } from "./search.ts";
 
@@ -31,7 +33,8 @@ const WORDLESS_TYPES = [
   "action.marked_wrong",
 ];
 const WITHHELD = JSON.stringify({
-  withheld: "It is from a conversation that you are not in, or that is no longer stored.",
+  withheld:
+    "It is from a conversation that you are not in, or that is no longer stored, or from a restricted folder.",
 });
 
 const word = z.string().trim().max(200).optional();
@@ -49,6 +52,13 @@ function check(rows: AuditRow[], lastSeq: number): CheckedRow[] {
   return rows.map((row) => ({ ...row, tampered: tamperingOf(row, lastSeq) }));
 }
 
+/** For a row outside any task. What a tool that was run by hand has read is not recorded, so it may be anything. */
+function foldersNamedBy(team: TeamContext, { type, data, tampered }: CheckedRow): string[] {
+  const isOfFile = type.startsWith("file.");
+  if (isOfFile && !tampered) return [String(JSON.parse(data).path)];
+  return isOfFile || type === "tool.call" ? listRestrictions(team).map(({ key }) => key) : [];
+}
+
 async function mayRead(team: TeamContext, actor: Actor, row: CheckedRow): Promise<boolean> {
   const { type, taskId, actionId } = row;
   if (actor.kind === "key" || WORDLESS_TYPES.includes(type)) return true;
@@ -57,6 +67,7 @@ async function mayRead(team: TeamContext, actor: Actor, row: CheckedRow): Promis
       row.actor === actorId(actor) ||
       (!row.tampered && canSeeChannel(team, actor, JSON.parse(row.data).channel))
     );
+  if (!taskId && !actionId) return canReadFolders(team, actor, foldersNamedBy(team, row));
   try {
     if (taskId && !(await canSeeTask(team, actor, getTask(team, taskId)))) return false;
     return !actionId || (await visibilityOf(team, actor, getAction(team, actionId))) === "all";

@@ -28,6 +28,10 @@ export const tasks = sqliteTable(
     /** Where it is answered: the same thread, unless outsiders can read that. */
     replyChannel: text(),
     replyThreadTs: text(),
+    /** It read what its room may not see, so it is now answered by direct message. */
+    wentPrivate: integer({ mode: "boolean" }).notNull().default(false),
+    /** The folders that it was given names or text from, as `folderKey` gives them. */
+    foldersRead: text({ mode: "json" }).$type<string[]>(),
     /** The reply that is being streamed, kept so that a restart rewrites it and posts no second one. */
     streamTs: text(),
     state: text({ enum: TASK_STATES }).notNull(),

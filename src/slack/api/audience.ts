@@ -40,7 +40,7 @@ const allGuests = briefly(MINUTE_MS, (team) =>
 );
 
 /** Undefined if there are too many people to tell. */
-async function findGuests(team: TeamContext, members: string[]): Promise<string[] | undefined> {
+export async function findGuests(team: TeamContext, members: string[]): Promise<string[] | undefined> {
   if (members.length === 0 || members.length > MAX_LOOKUPS) return allGuests(team, "");
   const people = await Promise.all(members.map((id) => lookUpPerson(team, id, FRESH_TO_ASK_MS)));
   return people.filter(({ standing }) => standing === "guest").map(({ id }) => id);

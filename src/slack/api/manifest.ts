@@ -21,6 +21,7 @@ export const BOT_SCOPES = [
   "mpim:history",
   "mpim:read",
   "reactions:write",
+  "usergroups:read",
   "users:read",
 ] as const;
 

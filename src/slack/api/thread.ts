@@ -1,14 +1,18 @@
 import { and, eq } from "drizzle-orm";
 import { isPersonId } from "../../core/actor.ts";
+import { audienceOfRequest } from "../../core/audience.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { clip, plural } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { log, type TeamContext } from "../../runtime/context.ts";
+import { hasReadRestricted, listRestrictions, restrictionsOver } from "../../runtime/restrictions.ts";
 import type { Attachment, Task } from "../../runtime/tables/tasks.ts";
-import { tasksInThread } from "../../runtime/tasks.ts";
+import { findTask, tasksInThread } from "../../runtime/tasks.ts";
 import { slackOf } from "./client.ts";
+import { showingOfFolders } from "./folder-audience.ts";
 import { attachmentsOf, authorOf, fullTextOf, messagesIn, type SlackMessage, tagOf } from "./message.ts";
 import { FRESH_TO_ASK_MS, identityOf, knownPerson, lookUpPerson } from "./people.ts";
+import { noteFoldersRead } from "./private-answer.ts";
 import { type ThreadMessage, threadMessages } from "./tables.ts";
 
 const MAX_PAGES = 5;
@@ -63,6 +67,17 @@ async function fetchThread(
   return { messages, isWhole: false };
 }
 
+/** An answer that rests on a restricted folder makes a task that is given it a reader of that folder. */
+async function mayPassOn(team: TeamContext, task: Task, tag: string | undefined): Promise<boolean> {
+  if (!tag || listRestrictions(team).length === 0) return true;
+  const read = findTask(team, tag.split("/")[0] ?? "")?.foldersRead ?? [];
+  const folders = restrictionsOver(team, read).map(({ key }) => key);
+  const asker = audienceOfRequest(task.requesterId, null);
+  if ((await showingOfFolders(team, asker, folders)) === "none") return false;
+  await noteFoldersRead(team, task.id, folders);
+  return true;
+}
+
 /** Slack's copy, filled in with what Oski heard and said itself. */
 async function gatherLines(
   team: TeamContext,
@@ -86,6 +101,7 @@ async function gatherLines(
   const postedTags = new Set(messages.map(tagOf));
   for (const message of messages) {
     if (message.subtype === "tombstone" || tagOf(message)?.startsWith("wait_")) continue;
+    if (!(await mayPassOn(team, task, tagOf(message)))) continue;
     const author = identity && message.user === identity.user_id ? OSKI_AUTHOR : authorOf(message);
     const files = attachmentsOf(message);
     const text = [fullTextOf(message), ...files.map(({ name }) => `[shared ${name}]`)]
@@ -96,7 +112,9 @@ async function gatherLines(
     if (!isWhole && author !== OSKI_AUTHOR) rememberMessage(team, { ...line, channel, threadTs });
   }
   // An answer can still be in the outbox. One that went to a direct message is not this thread's to see.
-  for (const { id, reply, finishedAt, replyChannel } of earlier) {
+  for (const { id, reply, finishedAt, replyChannel, foldersRead } of earlier) {
+    // Where it may be shown is not settled until it is posted.
+    if (hasReadRestricted(team, { id, foldersRead })) continue;
     const ts = ((finishedAt ?? 0) / SECOND_MS).toFixed(6);
     if (reply && replyChannel === channel && !postedTags.has(id))
       lines.set(id, { ts, author: OSKI_AUTHOR, text: reply });

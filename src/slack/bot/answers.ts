@@ -10,6 +10,7 @@ import type { TeamContext } from "../../runtime/context.ts";
 import { type Attempt, addJob, handler, type JobHandler, jobKind } from "../../runtime/jobs.ts";
 import { claimOnce } from "../../runtime/meta.ts";
 import { laneOf, type Place, postJob } from "../../runtime/outbox.ts";
+import { hasReadRestricted } from "../../runtime/restrictions.ts";
 import type { Task } from "../../runtime/tables/tasks.ts";
 import {
   getTask,
@@ -24,8 +25,17 @@ import { explainSlackError, slackOf, unlessRefused } from "../api/client.ts";
 import { fullTextOf, tagOf } from "../api/message.ts";
 import { identityOf } from "../api/people.ts";
 import { messagesSince, type Posted, postOnce, rewrite, tagMetadata } from "../api/post.ts";
+import { placeAnswer } from "../api/private-answer.ts";
 import { FRESH, isSharedChannel } from "../api/shared-channels.ts";
-import { mayNotifyFor, OPENING, type Shown, showStatus, streamPiece, takeShown } from "./live-reply.ts";
+import {
+  mayNotifyFor,
+  OPENING,
+  progressPlaceOf,
+  type Shown,
+  showStatus,
+  streamPiece,
+  takeShown,
+} from "./live-reply.ts";
 import { redirect } from "./notices.ts";
 
 export const showPlaceJob = jobKind<{ taskId: string }>("show_place");
@@ -35,6 +45,9 @@ const findLostStreamJob = jobKind<{ place: Place; since: number }>("find_lost_st
 
 /** A retry that comes sooner than this is not worth a message. */
 const QUIET_RETRY_MS = 5 * SECOND_MS;
+
+const WITHHELD =
+  "I cannot give this answer: who may read its sources changed while I worked on it. Please ask again.";
 
 /** What began a task that no one is there to watch, such as a schedule. */
 export interface TaskStarter {
@@ -69,8 +82,9 @@ function queueRemoval(team: TeamContext, stream: Posted): void {
   addJob(team, discardStreamJob, stream, { lane: `stream:${stream.channel}/${stream.ts}` });
 }
 
-function discardStream(team: TeamContext, task: Task, place: Place): void {
-  if (!task.streamTs) return;
+function discardStream(team: TeamContext, task: Task): void {
+  const place = progressPlaceOf(task);
+  if (!task.streamTs || !place) return;
   updateTask(team, task.id, { streamTs: null });
   if (task.streamTs === OPENING) {
     // In a lane of its own, since history can be rationed and no answer should wait for it.
@@ -131,23 +145,29 @@ async function removeStream(team: TeamContext, stream: Posted): Promise<void> {
 
 async function deliverAnswer(team: TeamContext, taskId: string, attempt: Attempt): Promise<void> {
   const [shown] = await Promise.all([takeShown(team, taskId), untilTaskSettles(team, taskId)]);
+  const { wentPrivate } = getTask(team, taskId);
+  const mayShow = await placeAnswer(team, taskId, "posting");
   const task = getTask(team, taskId);
+  if (task.wentPrivate !== wentPrivate) attempt.saveProgress(0);
   const place = replyPlaceOf(task);
   if (!place) return;
   // A scheduled run's failure is its owner's news, not the channel's.
   const isSilent = task.isWithdrawn || (originOf(task) === "schedule" && task.state !== "done");
   const messages =
     task.reply && !isSilent
-      ? markdownMessages(`${quoteOf(task)}${task.reply}`, mayNotifyFor(task), [footerOf(team, task)])
+      ? markdownMessages(`${quoteOf(task)}${mayShow ? task.reply : WITHHELD}`, mayNotifyFor(task), [
+          footerOf(team, task),
+        ])
       : [];
 
   if (task.streamTs && attempt.progress === 0) {
     const stream = { channel: place.channel, ts: task.streamTs };
-    const isUnusable = task.streamTs === OPENING || (await isSharedChannel(team, place.channel));
+    const isUnusable =
+      task.streamTs === OPENING || task.wentPrivate || (await isSharedChannel(team, place.channel));
     const first = isUnusable ? undefined : messages[0];
     if (first && (await finishStream(team, stream, shown, first, task.id))) attempt.saveProgress(1);
     else {
-      discardStream(team, task, place);
+      discardStream(team, task);
       // Nothing was posted yet. A search for the tag could find only the stream, which is about to go.
       attempt.mayHaveRun = false;
     }
@@ -191,7 +211,7 @@ async function showWait(team: TeamContext, taskId: string): Promise<void> {
   const task = getTask(team, taskId);
   const place = replyPlaceOf(task);
   if (!place || task.state !== "waiting") return;
-  discardStream(team, task, place);
+  discardStream(team, task);
   const text = describeWait(team, task);
   const tag = waitTag(task.id, task.waitingFor ?? "");
   if (text && claimOnce(team, tag)) {
@@ -210,8 +230,10 @@ export const answerHandlers: JobHandler[] = [
     (team, { taskId }, why) => {
       const task = getTask(team, taskId);
       const place = replyPlaceOf(task);
-      if (place && task.reply && !task.isWithdrawn)
-        redirect(team, place, task.requesterId, { text: task.reply }, why);
+      const text = hasReadRestricted(team, task)
+        ? `The answer is in the console, as \`${taskId}\`.`
+        : task.reply;
+      if (place && text && !task.isWithdrawn) redirect(team, place, task.requesterId, { text }, why);
       if (task.messageTs) addJob(team, showIdleJob, { taskId }, { lane: `status:${taskId}` });
     },
     (team, { taskId }) => starterOf(team, getTask(team, taskId))?.isOneOff === true,

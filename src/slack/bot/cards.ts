@@ -3,8 +3,9 @@ import { sha256 } from "../../core/hash.ts";
 import { HOUR_MS, localDay, SECOND_MS } from "../../core/time.ts";
 import { noticePrivacy } from "../../gate/access.ts";
 import { CHANNEL_CARDS_LANE, remindJob, showActionJob } from "../../gate/lifecycle.ts";
+import { foldersOfAction } from "../../gate/restricted.ts";
 import { cardsOf, getAction, saveCard, updateAction } from "../../gate/store.ts";
-import type { Action } from "../../gate/tables.ts";
+import type { Action, Card } from "../../gate/tables.ts";
 import { getCategory } from "../../gate/trust/categories.ts";
 import { viewTrust } from "../../gate/trust/changes.ts";
 import { approvalPath } from "../../gate/view.ts";
@@ -15,6 +16,7 @@ import { laneOf, type Place, post, tellAdminsOnce } from "../../runtime/outbox.t
 import { type Content, section } from "../api/blocks.ts";
 import { membersOf } from "../api/channels.ts";
 import { unlessRefused } from "../api/client.ts";
+import { canPostFolders, canReadFolders } from "../api/folder-audience.ts";
 import { FRESH_TO_ASK_MS, listDeciders, lookUpPerson, openDirectMessage, toActor } from "../api/people.ts";
 import { postOnce, rewrite } from "../api/post.ts";
 import { FRESH, isSharedChannel, NOW_SHARED } from "../api/shared-channels.ts";
@@ -41,11 +43,40 @@ function render(team: TeamContext, action: Action, channel: string): { content: 
 
 const WITHDRAWN = "This channel is now shared with another organisation, so this action is shown in private.";
 
+const RESTRICTED = "This action is shown only to those who may read its sources.";
+
+function mayShowIn(team: TeamContext, action: Action, channel: string): Promise<boolean> {
+  return canPostFolders(team, channel, foldersOfAction(action));
+}
+
+/** For a card that quotes a folder which its channel may not read. */
+function showToRequester(team: TeamContext, action: Action): void {
+  if (isPersonId(action.requesterId)) sendCardTo(team, action, action.requesterId);
+  else if (action.state === "pending")
+    tellAdminsOnce(team, `restricted:${action.id}`, {
+      text: `\`${action.id}\` waits in the console. ${RESTRICTED}`,
+    });
+}
+
+async function takeDown(team: TeamContext, action: Action, card: Card): Promise<void> {
+  if (card.shown === RESTRICTED) return;
+  await unlessRefused(rewrite(team, card, { text: RESTRICTED, blocks: [section(RESTRICTED)] }, action.id));
+  saveCard(team, { ...card, shown: RESTRICTED });
+  showToRequester(team, action);
+}
+
 async function refreshCards(team: TeamContext, actionId: string): Promise<void> {
   for (const card of cardsOf(team, actionId)) {
-    if (render(team, getAction(team, actionId), card.channel).shown === card.shown) continue;
+    const checked = getAction(team, actionId);
+    if (!(await mayShowIn(team, checked, card.channel))) {
+      await takeDown(team, checked, card);
+      continue;
+    }
+    if (render(team, checked, card.channel).shown === card.shown) continue;
     const isShared = await isSharedChannel(team, card.channel, FRESH);
     const action = getAction(team, actionId);
+    // An edit has brought in another folder, and its own job checks that.
+    if (foldersOfAction(action).length !== foldersOfAction(checked).length) continue;
     const { content, shown } = render(team, action, card.channel);
     if (isShared) {
       await unlessRefused(rewrite(team, card, { text: WITHDRAWN, blocks: [section(WITHDRAWN)] }, actionId));
@@ -90,7 +121,12 @@ async function forwardIfStranded(team: TeamContext, action: Action): Promise<voi
   if (needed === 1 && requester && mayDecide(requester, verdict)) return;
 
   const [members, people] = await Promise.all([membersOf(team, channel), listDeciders(team)]);
-  const deciders = people.filter((person) => mayDecide(person, verdict)).map((person) => person.id);
+  const mayRead = await Promise.all(
+    people.map((person) => canReadFolders(team, person, foldersOfAction(action))),
+  );
+  const deciders = people
+    .filter((person, index) => mayRead[index] && mayDecide(person, verdict))
+    .map(({ id }) => id);
   const outside = deciders.filter((id) => !members.includes(id));
   if (deciders.length - outside.length >= needed) return;
   transaction(team, () => {
@@ -109,6 +145,7 @@ async function showAction(team: TeamContext, actionId: string, attempt: Attempt)
   const channel = action.channel ?? team.settings.OSKI_SLACK_CHANNEL_ID;
   if (action.isInDigest) return refreshDigest(team);
   if (channel && cardsOf(team, actionId).length === 0) {
+    if (!(await mayShowIn(team, action, channel))) return showToRequester(team, action);
     if (!action.channel && !attempt.mayHaveRun && foldIntoDigest(team, action)) return;
     await postCard(team, action, { channel, threadTs: action.threadTs }, attempt);
   }
@@ -148,8 +185,10 @@ export const cardHandlers: JobHandler[] = [
   ),
   handler(sendCardJob, async (team, { actionId, userId }, attempt) => {
     const channel = await openDirectMessage(team, userId);
-    if (!cardsOf(team, actionId).some((card) => card.channel === channel))
-      await postCard(team, getAction(team, actionId), { channel }, attempt);
+    const action = getAction(team, actionId);
+    const hasCard = cardsOf(team, actionId).some((card) => card.channel === channel);
+    if (!hasCard && (await mayShowIn(team, action, userId)))
+      await postCard(team, action, { channel }, attempt);
     await refreshCards(team, actionId);
   }),
   handler(remindJob, async (team, { actionId }) => {

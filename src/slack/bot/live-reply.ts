@@ -2,8 +2,10 @@ import type * as types from "@slack/web-api";
 import { messageOf } from "../../core/refusal.ts";
 import { oneLine } from "../../core/text.ts";
 import { log, perTeam, type TeamContext } from "../../runtime/context.ts";
+import type { Place } from "../../runtime/outbox.ts";
+import { hasReadRestricted, listRestrictions } from "../../runtime/restrictions.ts";
 import type { Task } from "../../runtime/tables/tasks.ts";
-import { getTask, hasBegun, updateTask } from "../../runtime/tasks.ts";
+import { getTask, hasBegun, replyPlaceOf, updateTask } from "../../runtime/tasks.ts";
 import { explainSlackError, refusalCodeOf, slackOf, unlessRefused } from "../api/client.ts";
 import { isOffered, noteRefusal } from "../api/features.ts";
 import { identityOf } from "../api/people.ts";
@@ -26,9 +28,17 @@ export function mayNotifyFor(task: Task): string[] {
 
 export type SessionStatus = "processing" | "active" | "suspended";
 
+/** Where a task's status and stream are. They stay behind when its answer moves to a direct message. */
+export function progressPlaceOf(task: Task): Place | undefined {
+  return task.wentPrivate && task.channel
+    ? { channel: task.channel, threadTs: task.threadTs }
+    : replyPlaceOf(task);
+}
+
 /** Slack's own sign that an agent is working, or else a reaction on the request. */
 export async function showStatus(team: TeamContext, task: Task, status: SessionStatus): Promise<void> {
-  const { replyChannel, replyThreadTs, channel, messageTs } = task;
+  const { channel, messageTs } = task;
+  const { channel: replyChannel, threadTs: replyThreadTs } = progressPlaceOf(task) ?? {};
   const slack = slackOf(team);
   if (!replyChannel || !channel || !messageTs) return;
   if (replyThreadTs && isOffered(team, "status", replyChannel)) {
@@ -110,7 +120,9 @@ class LiveReply {
 
   showStep(id: string, title: string, status: "in_progress" | "complete" | "error"): void {
     if (this.#text && !this.#text.endsWith("\n\n")) this.#text += "\n\n";
-    const step = { type: "task_update", id, title: defusePings(oneLine(title, 150)), status } as const;
+    // After the tool's name comes its input, which can name a file before it is known who may see that.
+    const shown = listRestrictions(this.#team).length > 0 ? (title.split(":")[0] ?? "") : title;
+    const step = { type: "task_update", id, title: defusePings(oneLine(shown, 150)), status } as const;
     this.#steps = [...this.#steps.filter((other) => other.id !== id), step];
     this.#flushIn(this.#graceEndsAt - Date.now());
   }
@@ -187,16 +199,23 @@ class LiveReply {
     }
   }
 
+  /** Who may see what comes from a restricted folder is checked when the answer is posted, so none goes before. */
+  #mustHoldBack(): boolean {
+    const task = getTask(this.#team, this.#task.id);
+    return task.wentPrivate || hasReadRestricted(this.#team, task);
+  }
+
   async #flush(): Promise<boolean> {
     if (this.#steps.length === 0 && this.#unsentText() === "") return false;
     if (!this.#ts) {
       // A stream left by an earlier turn holds who knows what. The answer will rewrite it.
       await this.#lastTurn;
-      if (getTask(this.#team, this.#task.id).streamTs) return false;
+      if (getTask(this.#team, this.#task.id).streamTs || this.#mustHoldBack()) return false;
       await this.#open();
     }
     const channel = this.#task.replyChannel ?? "";
     await refuseIfShared(this.#team, channel);
+    if (this.#mustHoldBack()) return false;
     const text = this.#unsentText();
     const steps = this.#steps;
     const piece = streamPiece(text, { steps, takesChunks: this.#takesChunks ?? true });

@@ -111,16 +111,25 @@ export async function listVersions(
 
 type Opened = { path: string; object: R2ObjectBody };
 
-async function open(team: TeamContext, where: SQL | undefined): Promise<Opened> {
-  const [version] = newestFirst(team, where, 1);
+async function open(
+  team: TeamContext,
+  where: SQL | undefined,
+  mayRead = (_path: string) => true,
+): Promise<Opened> {
+  const version = newestFirst(team, where, 1).find(({ path }) => mayRead(path ?? ""));
   const object = version && (await team.env.FILES.get(bucketKey(team, version.objectKey)));
   if (!object) throw new Refusal("not_found", "That version is not in the history, which goes back 30 days.");
   return { path: version.path ?? "", object };
 }
 
 /** Of a file within a folder, or of the base manual for null. */
-export function openVersion(team: TeamContext, within: string | null, versionId: number): Promise<Opened> {
-  return open(team, and(eq(id, versionId), isIn(within)));
+export function openVersion(
+  team: TeamContext,
+  within: string | null,
+  versionId: number,
+  mayRead?: (path: string) => boolean,
+): Promise<Opened> {
+  return open(team, and(eq(id, versionId), isIn(within)), mayRead);
 }
 
 export async function openVersionByMd5(team: TeamContext, path: string, md5: string): Promise<R2ObjectBody> {

@@ -39,6 +39,7 @@ export const argumentsSchema = z.looseObject({
   limit: z.coerce.number().optional(),
   inclusive: flag,
   include_all_metadata: flag,
+  include_users: flag,
   exclude_archived: flag,
   link_names: flag,
   unfurl_links: flag,

@@ -5,6 +5,7 @@ const HISTORY: ByChannelKind = { channel: "channels:history", group: "groups:his
 
 /** The bot scope that each method needs. A method that is not here needs none. */
 export const METHOD_SCOPES: Record<string, string | ByChannelKind> = {
+  "usergroups.list": "usergroups:read",
   "users.info": "users:read",
   "users.list": "users:read",
   "conversations.info": READ,

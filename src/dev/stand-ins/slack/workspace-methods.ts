@@ -105,6 +105,15 @@ export const WORKSPACE_METHODS: Methods = {
       args,
     ),
 
+  "usergroups.list": ({ userGroups }, { include_users }) => ({
+    usergroups: [...userGroups].map(([id, { handle, users }]) => ({
+      id,
+      handle,
+      name: handle,
+      ...(include_users && { users }),
+    })),
+  }),
+
   "conversations.info": (workspace, { channel }) => ({
     channel: describeChannel(workspace.findChannel(channel)),
   }),

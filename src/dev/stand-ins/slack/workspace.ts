@@ -64,6 +64,7 @@ export class SlackTeam {
     echo: false,
   };
   readonly users = new Map<string, User>();
+  readonly userGroups = new Map<string, { handle: string; users: string[] }>();
   readonly channels = new Map<string, Channel>();
   readonly files = new Map<string, { info: object; content: Uint8Array; mimetype: string }>();
   /** All that the bot posted for everyone to see, in order, deleted messages included. */

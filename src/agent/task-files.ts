@@ -1,0 +1,98 @@
+import type { Audience } from "../core/audience.ts";
+import type { TeamContext } from "../runtime/context.ts";
+import { foldersOfFiles, listRestrictions, restrictionsOver } from "../runtime/restrictions.ts";
+import { foldersClosedTo, type Reach, showingOfFolders } from "../slack/api/folder-audience.ts";
+import { noteFoldersRead } from "../slack/api/private-answer.ts";
+import { filesWithout } from "../workspace/team-workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export interface FileUse {
+  audience: Audience;
+  /** The task whose model is given what is read. */
+  taskId?: string;
+  /** A person who is shown what is read, and so must be allowed to read it too. */
+  editor?: Audience;
+  /** For an action that runs: the folders that it was judged with. It reads no other restricted one. */
+  judgedWith?: string[];
+  onFolders?(folders: string[]): void;
+}
+
+type ToolFiles = Pick<Workspace, "read" | "current" | "list" | "search" | "passages">;
+
+const pathsOf = (found: { path: string }[]): string[] => found.map(({ path }) => path);
+
+/**
+ * The files as a tool reads them. What it is given is noted on its task first, which takes the answer out of a
+ * room that may not see it. So what only the asker may see is given when it is asked for, and not in passing.
+ */
+export function filesOfTask(team: TeamContext, use: FileUse): ToolFiles {
+  const { audience, taskId, editor, judgedWith } = use;
+
+  const within = (reach: Reach) =>
+    filesWithout(team, async () => {
+      const judged = judgedWith && restrictionsOver(team, judgedWith).map(({ key }) => key);
+      return [
+        ...(await foldersClosedTo(team, audience, reach)),
+        ...(editor ? await foldersClosedTo(team, editor, "room") : []),
+        ...(judged ? listRestrictions(team).filter(({ key }) => !judged.includes(key)) : []),
+      ];
+    });
+  const [forRoom, forAsker] = [within("room"), within("asker")];
+
+  async function note(paths: string[]): Promise<void> {
+    const folders = foldersOfFiles(team, paths);
+    use.onFolders?.(folders);
+    if (taskId) await noteFoldersRead(team, taskId, folders);
+  }
+
+  /** Noted before it is opened, since an error too can tell of a file. */
+  async function noteFile(path: string): Promise<void> {
+    if (await forAsker.mayRead(path)) await note([path]);
+  }
+
+  const isForAskerOnly = async (paths: string[]): Promise<boolean> =>
+    (await showingOfFolders(team, audience, paths)) === "asker";
+
+  return {
+    async read(path, range, onRead) {
+      await noteFile(path);
+      return forAsker.read(path, range, onRead);
+    },
+
+    async current(path) {
+      await noteFile(path);
+      return forAsker.current(path);
+    },
+
+    async list(options) {
+      const { glob } = options;
+      let listing = await (glob && (await isForAskerOnly([glob])) ? forAsker : forRoom).list(options);
+      if (glob && listing.files.length === 0 && listRestrictions(team).length > 0)
+        listing = await forAsker.list(options);
+      await note(pathsOf(listing.files));
+      return listing;
+    },
+
+    async passages(request) {
+      let found = await forAsker.passages(request);
+      const paths = pathsOf(found.passages);
+      const isWanted = (found.isGoodMatch || request.glob) && (await isForAskerOnly(paths.slice(0, 1)));
+      if (!isWanted && (await isForAskerOnly(paths))) found = await forRoom.passages(request);
+      await note(pathsOf(found.passages));
+      return found;
+    },
+
+    async search(options) {
+      let named: string[] = [];
+      const onNamed = (path: string): number => named.push(path);
+      let found = await forAsker.search({ ...options, onNamed });
+      // A note on a file that could not be searched is no reason to answer in private.
+      if ((await isForAskerOnly(named)) && !(await isForAskerOnly(pathsOf(found.results)))) {
+        named = [];
+        found = await forRoom.search({ ...options, onNamed });
+      }
+      await note([...pathsOf(found.results), ...named]);
+      return found;
+    },
+  };
+}

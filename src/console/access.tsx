@@ -1,0 +1,70 @@
+import { ask } from "../http/context.ts";
+import { Form, Press, Submit } from "./form.tsx";
+import { Layout } from "./layout.tsx";
+import { askForPage, definePage, linkTo, textOf } from "./page.ts";
+import { Card, Input, Item, List } from "./parts.tsx";
+import { reveal } from "./text.tsx";
+
+const LISTS = [
+  { name: "users", label: "People", hint: "Names or member IDs, with commas between" },
+  { name: "groups", label: "User groups", hint: "Such as @people-team" },
+  { name: "channels", label: "Members of channels", hint: "Such as #hr" },
+] as const;
+
+function listOf(form: URLSearchParams, name: string): string[] {
+  return textOf(form, name)
+    .split(",")
+    .filter((entry) => entry.trim() !== "");
+}
+
+export const accessPage = definePage("/access", {
+  async show(c, { typed }) {
+    const { folders } = await askForPage(c, "listRestrictions", {});
+    const asked = typed ? undefined : c.req.query("folder");
+    const edited = folders.find(({ folder }) => folder === asked);
+    const items = folders.map(({ folder, names }) => (
+      <Item title={reveal(folder)} href={linkTo("/access", { folder })} parts={Object.values(names)}>
+        <Press intent="lift" values={{ folder }} label="Lift" of={folder} class="small danger" />
+      </Item>
+    ));
+    // Slack's own markup keeps the id, so that a change of name cannot let someone else in.
+    const shown = (ids: string[] = []): string | undefined =>
+      edited && ids.map((id) => `<${id}|${edited.names[id]?.replace(/[,>]/g, "")}>`).join(", ");
+    return (
+      <Layout lead="Only those who are listed can read a restricted folder. That holds for admins too.">
+        <Card>
+          <List items={items} empty="No folder is restricted">
+            Every member can have Oski read every file inside the roots.
+          </List>
+        </Card>
+        <Form intent="restrict" class="card">
+          <Input label="Folder" name="folder" value={asked} placeholder="hr/salaries" required />
+          {LISTS.map((list) => (
+            <Input {...list} value={shown(edited?.[list.name])} />
+          ))}
+          <Submit label="Restrict" />
+        </Form>
+      </Layout>
+    );
+  },
+  forms: {
+    async restrict(c, form) {
+      const { folder, names, warning } = await ask(c, "restrictFolder", {
+        path: textOf(form, "folder"),
+        users: listOf(form, "users"),
+        groups: listOf(form, "groups"),
+        channels: listOf(form, "channels"),
+      });
+      const count = Object.keys(names).length;
+      const readers = count > 5 ? `the ${count} that you listed` : Object.values(names).join(", ");
+      return {
+        done: `You restricted ${folder} to ${readers}.${warning ? ` ${warning}` : ""}`,
+        next: "/access",
+      };
+    },
+    async lift(c, form) {
+      const { folder } = await ask(c, "unrestrictFolder", { path: textOf(form, "folder") });
+      return { done: `You lifted the restriction on ${folder}.`, next: "/access" };
+    },
+  },
+});
