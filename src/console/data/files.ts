@@ -9,10 +9,14 @@ import type { TeamContext } from "../../runtime/context.ts";
 import { operation, perform } from "../../runtime/operation.ts";
 import { fileOperations } from "../../workspace/operations.ts";
 import { normalizeFolder, normalizePath } from "../../workspace/paths.ts";
+import type { FoundPassages } from "../../workspace/schemas.ts";
 import { filesFor } from "../../workspace/team-workspace.ts";
 import type { FileView, Span } from "../../workspace/view.ts";
 
 const HISTORY_ROWS = 50;
+const FOUND_CHARACTERS = 12_000;
+
+export type Found = Pick<FoundPassages, "passages" | "note">;
 
 const line = z.number().int().min(1);
 const pathInput = z.strictObject({ path: z.string() });
@@ -31,26 +35,15 @@ function isImage(content: FileView["content"]): boolean {
   return content.kind === "media" && content.mediaType.startsWith("image/");
 }
 
-async function findMatches(team: TeamContext, actor: Actor, q: string): Promise<Found> {
-  const { results, truncated, note } = await perform(team, actor, fileOperations.search, { q });
-  const hits = results.map(({ path, line, text, place }) => {
+async function findLines(team: TeamContext, actor: Actor, q: string): Promise<Found> {
+  const { results, note } = await perform(team, actor, fileOperations.search, { q });
+  const passages = results.map(({ path, line, text, place = "" }) => {
     // After a very long line, reading counts more lines than an editor does.
-    const [, where = place, row = line] = /^(.*?)(?:, )?read with start_line (\d+)$/.exec(place ?? "") ?? [];
-    return { path, heading: null, startLine: Number(row), endLine: Number(row), place: where ?? null, text };
+    const [, where = place, row = line] = /^(.*?)(?:, )?read with start_line (\d+)$/.exec(place) ?? [];
+    const lines = { startLine: Number(row), endLine: Number(row) };
+    return { path, heading: "", ...lines, place: where, text: maskSecrets(text, team.secrets) };
   });
-  return { hits, note: note ?? (truncated ? "There are more. Narrow the search." : undefined) };
-}
-
-export interface Found {
-  hits: {
-    path: string;
-    heading: string | null;
-    startLine: number;
-    endLine: number;
-    place: string | null;
-    text: string;
-  }[];
-  note?: string;
+  return { passages, note };
 }
 
 export const filePageOperations = {
@@ -67,14 +60,10 @@ export const filePageOperations = {
   searchPage: operation(
     "member",
     z.strictObject({ q: z.string(), isPattern: z.boolean() }),
-    async (team, actor, { q }): Promise<Found> => {
-      const { hits, note } = await findMatches(team, actor, q);
-      const mask = (text: string): string => maskSecrets(text, team.secrets);
-      return {
-        hits: hits.map((hit) => ({ ...hit, text: mask(hit.text), heading: mask(hit.heading ?? "") })),
-        note,
-      };
-    },
+    (team, actor, { q, isPattern }): Promise<Found> =>
+      isPattern
+        ? findLines(team, actor, q)
+        : perform(team, actor, fileOperations.findPassages, { q: [q], maxChars: FOUND_CHARACTERS }),
   ),
 
   filePage: operation("member", pathInput.extend({ start: line, end: line }), async (team, actor, input) => {

@@ -1,14 +1,11 @@
 import type { FC } from "hono/jsx";
 import { Refusal } from "../../core/refusal.ts";
-import { clip } from "../../core/text.ts";
 import { ask } from "../../http/context.ts";
 import type { Found } from "../data/files.ts";
 import type { PageContext } from "../page.ts";
 import { Byline, Card, Input, List } from "../parts.tsx";
 import { reveal } from "../text.tsx";
 import { linkToFile } from "./parts.tsx";
-
-const SHOWN_CHARACTERS = 2000;
 
 /** A refusal, as of a pattern that does not parse, is shown beside the box that still holds it. */
 export function search(c: PageContext, q: string, isPattern: boolean): Promise<Found | Refusal> {
@@ -30,13 +27,20 @@ export const SearchBox: FC<{ query: string; isPattern: boolean }> = ({ query, is
   </form>
 );
 
-const Hit: FC<Found["hits"][number]> = ({ path, heading, startLine: start, endLine: end, place, text }) => (
+const Hit: FC<Found["passages"][number]> = ({
+  path,
+  heading,
+  startLine: start,
+  endLine: end,
+  place,
+  text,
+}) => (
   <li>
     <div class="tight">
       <a href={linkToFile(path, { start, end })}>{reveal(path)}</a>
       <Byline parts={[heading, place || (start === end ? `line ${start}` : `lines ${start} to ${end}`)]} />
       <p class="prose excerpt" dir="auto">
-        {reveal(clip(text, SHOWN_CHARACTERS))}
+        {reveal(text)}
       </p>
     </div>
   </li>
@@ -49,7 +53,7 @@ export const Results: FC<{ found: Found | Refusal; isPattern: boolean }> = ({ fo
     </p>
   ) : (
     <Card title={isPattern ? "Matching lines" : "Best passages"} aside={<a href="/files">All files</a>}>
-      <List items={found.hits.map((hit) => <Hit {...hit} />)} empty="No match">
+      <List items={found.passages.map((hit) => <Hit {...hit} />)} empty="No match">
         {isPattern ? "Lower case matches any case." : "Try other words."}
       </List>
       {found.note && <small>{found.note}</small>}

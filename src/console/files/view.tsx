@@ -78,8 +78,8 @@ export const filePage = definePage(VIEW_PATH, {
             <Content {...found} cited={cited} takesFocus={!problem} />
           ) : (
             <Empty title="This file is not here">
-              It may have been moved or deleted. For 30 days, an admin can restore it from its history.{" "}
-              <a href={linkTo("/files", { q: nameOf(path) })}>Search for its name</a>
+              It has been moved or deleted, or its folder is closed to you. An admin can restore a deleted
+              file for 30 days. <a href={linkTo("/files", { q: nameOf(path) })}>Search for its name</a>
             </Empty>
           )}
         </Card>

@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { ADMIN_TOKEN, say, shareOski, until } from "../../support/index.ts";
+import { pdf } from "../../workerd/workspace/documents.ts";
 import { DESKTOP, faultsOf, hasChromium, PHONE, shareBrowser } from "./browser.ts";
 import { loginLink, noticeIn, signIn } from "./visitor.ts";
 
@@ -46,6 +47,39 @@ test("a member reads what Oski would, with secrets masked, and can change or dow
   expect((await (await signIn(oski, "UADMIN")).get(page("view", "payroll/pay.md"))).text).toContain(
     "salaries",
   );
+});
+
+describe("the search box", () => {
+  beforeAll(async () => {
+    await put(
+      "docs/travel.md",
+      "# Travel\n\nBook early.\n\n## Limits\n\nUp to $1,200 per trip (EMEA only).\n",
+    );
+    await put("docs/stack.md", "The engine is written in C++ and Rust.\n");
+    await put("docs/basics.md", "Vitamin C, plan C. Room 1 has 200 seats. A trip is only a trip.\n");
+    await put(
+      "docs/terms.pdf",
+      pdf(["Cover", "Either side may end the) Tj 0 -14 Td (agreement with notice"]),
+    );
+  });
+
+  test.each([
+    ["$1,200", "Up to $1,200"],
+    ["per trip (EMEA only)", "Up to $1,200"],
+    ["C++", "written in C++"],
+    ["may end the agreement with notice", "agreement with notice"],
+  ])("finds %s first, and its link marks the passage", async (q, passage) => {
+    const member = await signIn(oski, "UMEMBER");
+    const { text } = await member.get(`/files?${new URLSearchParams({ q })}`);
+    const opened = await member.get(/href="(\/files\/view[^"]+)"/.exec(text)[1].replaceAll("&amp;", "&"));
+    expect(opened.text.match(/<mark.*?<\/mark>/gs).join("")).toContain(passage);
+  });
+
+  test("says what is wrong with a pattern, and keeps it", async () => {
+    const { text } = await (await signIn(oski, "UMEMBER")).get("/files?q=trip+(&pattern=on");
+    expect(noticeIn(text)).toContain("not valid");
+    expect(text).toContain('value="trip ("');
+  });
 });
 
 test("a file that has changed or gone since it was cited says so", async () => {
