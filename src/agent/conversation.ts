@@ -36,12 +36,12 @@ export class Conversation {
   static async open(team: TeamContext, task: Task): Promise<Conversation> {
     const stored = task.promptHash && readPrompt(team, task.promptHash);
     if (stored) return new Conversation(team, task, stored, readSteps(team, task));
-    const text = await buildRequest(team, task);
+    const request = await buildRequest(team, task);
     const prompt = buildPrompt(team);
     const conversation = new Conversation(team, task, prompt, []);
     transaction(team, () => {
       updateTask(team, task.id, { promptHash: storePrompt(team, prompt) });
-      conversation.append({ kind: "request", text });
+      conversation.append(request);
     });
     return conversation;
   }

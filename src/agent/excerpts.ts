@@ -2,12 +2,22 @@ import { SECOND_MS } from "../core/time.ts";
 import type { Excerpt } from "../runtime/tables/tasks.ts";
 import { Outline } from "../workspace/outline.ts";
 import { normalizePath } from "../workspace/paths.ts";
+import type { FoundPassage } from "../workspace/schemas.ts";
 import type { Reading } from "../workspace/workspace.ts";
 import { ATTACHMENT_PREFIX } from "./attachments.ts";
 import type { ReadContext } from "./tool.ts";
 
 /** They are stored with the tool's result, and a tool of one's own can read any number of files. */
 const MAX_EXCERPTS = 200;
+
+export function dated(excerpts: Excerpt[]): Excerpt[] {
+  const at = Math.ceil(Date.now() / SECOND_MS);
+  return excerpts.map((excerpt) => ({ ...excerpt, at }));
+}
+
+export function excerptOfPassage({ path, heading, startLine, endLine, text }: FoundPassage): Excerpt {
+  return text === "" ? { path } : { path, lines: [startLine, endLine], heading: heading || undefined };
+}
 
 /** A reading has no line numbers, so the model cites its headings. */
 function excerptsIn(path: string, reading: Reading): Excerpt[] {
@@ -29,8 +39,7 @@ export function noteExcerpts(context: ReadContext): { context: ReadContext; exce
   const { files } = context;
   const excerpts: Excerpt[] = [];
   function note(found: Excerpt[]): void {
-    const at = Math.ceil(Date.now() / SECOND_MS);
-    excerpts.push(...found.slice(0, MAX_EXCERPTS - excerpts.length).map((excerpt) => ({ ...excerpt, at })));
+    excerpts.push(...dated(found.slice(0, MAX_EXCERPTS - excerpts.length)));
   }
   const noting: ReadContext["files"] = {
     ...files,
@@ -38,6 +47,11 @@ export function noteExcerpts(context: ReadContext): { context: ReadContext; exce
       const reading = await files.read(path, range);
       if (!path.startsWith(ATTACHMENT_PREFIX)) note(excerptsIn(normalizePath(path), reading));
       return reading;
+    },
+    async passages(request) {
+      const found = await files.passages(request);
+      note(found.passages.map(excerptOfPassage));
+      return found;
     },
     async search(options) {
       const found = await files.search(options);

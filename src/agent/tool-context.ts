@@ -147,6 +147,7 @@ export function readContext(
           : files.read(path, range, onRead).catch(rethrowAsOutage),
       list: (options) => files.list(options).catch(rethrowAsOutage),
       search: (options) => files.search(options).catch(rethrowAsOutage),
+      passages: (request) => files.passages(request).catch(rethrowAsOutage),
       current: (path) => files.current(path).catch(rethrowAsOutage),
       requireRead: (file) => requireRead(team, task, file, preview),
       previewChange: (file, change) => previewChange(file, change, team.secrets),

@@ -28,7 +28,7 @@ export interface RequestFacts {
 
 /** What any tool may do. Nothing here writes. A feature adds to the three contexts in its capabilities.ts. */
 export interface ReadContext extends RequestFacts {
-  files: Pick<Workspace, "list" | "search" | "current"> & {
+  files: Pick<Workspace, "list" | "search" | "passages" | "current"> & {
     read(path: string, range?: LineRange): Promise<Reading>;
     /** For a preview that replaces a whole file. Refuses unless the model has read all of this version. */
     requireRead(file: FileVersion): void;

@@ -24,6 +24,6 @@ export function tagged(tag: string, text: string, attributes: Record<string, str
 }
 
 /** For other people's words, which share a message with the request and must not pass for it. */
-export function quoted(tag: "thread" | "quoted", text: string): string {
-  return tagged(tag, text.replace(/<(?=\/?(?:request|thread|quoted)\b)/gi, "&lt;"));
+export function quoted(tag: "thread" | "quoted" | "passages" | "folders", text: string): string {
+  return tagged(tag, text.replace(/<(?=\/?(?:request|thread|quoted|passages|folders)\b)/gi, "&lt;"));
 }

@@ -29,6 +29,7 @@ function render(slack: SlackTeam, text: string): string {
     .replace(/<@(\w+)(?:\|[^>]*)?>/g, (_, id) => `@${slack.users.get(id)?.name ?? id}`)
     .replace(/<#(\w+)(?:\|[^>]*)?>/g, (_, id) => `#${slack.channels.get(id)?.name ?? id}`)
     .replace(/<(?:https?:|!date)[^|>]*\|([^>]*)>/g, "$1")
+    .replace(/\[([^\]]*)\]\(https?:[^)]*\)/g, "$1")
     .replace(/^:\w+: |```/gm, "")
     .replace(/(?<!\w)(\*\*?)(\S(?:.*?\S)?)\1(?!\w)/g, "$2");
 }

@@ -143,11 +143,11 @@ export function speakerOf(team: TeamContext, author: string): string {
   return person ? `${person.name} (<@${author}>${standing})` : `<@${author}>`;
 }
 
-/** The thread before a request, with who said what. Undefined for a request that starts its thread. */
+/** The thread before a request, with who said what. `said` is without Oski's own messages. Undefined for a request that starts its thread. */
 export async function readThread(
   team: TeamContext,
   task: Task,
-): Promise<{ text: string; files: Attachment[] } | undefined> {
+): Promise<{ text: string; said: string[]; files: Attachment[] } | undefined> {
   if (!task.channel || !task.threadTs || task.threadTs === task.messageTs) return undefined;
   const { lines, isWhole } = await gatherLines(team, task, task.channel, task.threadTs);
   const { kept, leftOut } = shorten(lines.filter((line) => line.text !== ""));
@@ -172,5 +172,6 @@ export async function readThread(
   ]
     .filter(Boolean)
     .join("\n");
-  return { text, files: kept.flatMap((line) => line.files ?? []) };
+  const said = kept.filter(({ author }) => author !== OSKI_AUTHOR).map((line) => line.text);
+  return { text, said, files: kept.flatMap((line) => line.files ?? []) };
 }
