@@ -4,11 +4,19 @@ import { requireFileSize } from "../limits.ts";
 import { Pacer } from "../pacer.ts";
 import { Bytes } from "./bytes.ts";
 import type { Content } from "./content.ts";
+import type { OfficeFormat } from "./office/read.ts";
 import { decodeText, undecodable } from "./text.ts";
 
 const SNIFFED_BYTES = 8192;
 
-export type Format = "text" | "pdf" | "word" | "excel" | "image" | "binary";
+const OFFICE_NAMES: [RegExp, OfficeFormat][] = [
+  [/\.do[ct][xm]$/i, "word"],
+  [/\.xl[st][xm]$/i, "excel"],
+  [/\.p(pt|ps|ot)[xm]$/i, "powerpoint"],
+  [/\.o[dt][tsp]$/i, "opendocument"],
+];
+
+export type Format = "text" | "pdf" | OfficeFormat | "image" | "binary";
 
 export interface Source {
   name: string;
@@ -22,14 +30,12 @@ export type HeavyGate = <T>(work: () => Promise<T>) => Promise<T>;
 function formatOf(name: string, head: Uint8Array): Format {
   const magic = String.fromCharCode(...head.subarray(0, 1024));
   if (magic.startsWith("%PDF-") || (/\.pdf$/i.test(name) && magic.includes("%PDF-"))) return "pdf";
-  if (magic.startsWith("PK\x03\x04")) {
-    if (/\.do[ct][xm]$/i.test(name)) return "word";
-    return /\.xl[st][xm]$/i.test(name) ? "excel" : "binary";
-  }
-  if (magic.startsWith("\xd0\xcf\x11\xe0") && /\.(doc|xls)[xm]?$/i.test(name)) {
+  if (magic.startsWith("PK\x03\x04"))
+    return OFFICE_NAMES.find(([names]) => names.test(name))?.[1] ?? "binary";
+  if (magic.startsWith("\xd0\xcf\x11\xe0") && /\.(doc|xls|pp[ts])[xm]?$/i.test(name)) {
     throw new Refusal(
       "invalid_input",
-      "This Office file is encrypted or in the old format. Save it as .docx or .xlsx, without a password.",
+      "This Office file is encrypted or in the old format. Save it as .docx, .xlsx or .pptx, without a password.",
     );
   }
   if (/^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s.test(magic)) return "image";
@@ -55,21 +61,18 @@ class OpenFile {
 
   /** The content is good only while `use` runs. Parsers load on first use, to keep start-up quick. */
   withContent<T>(gate: HeavyGate, use: (content: Content) => Promise<T>): Promise<T> {
-    if (this.format === "text") return use({ kind: "text", passages: decodeText(this.#bytes, this.pacer) });
-    if (this.format === "binary") {
-      const text = `A binary file of ${this.#size.toLocaleString("en")} bytes. Oski reads text, PDF, Word (.docx), Excel (.xlsx), PNG, JPEG, GIF and WebP.`;
+    const { format } = this;
+    if (format === "text") return use({ kind: "text", passages: decodeText(this.#bytes, this.pacer) });
+    if (format === "binary") {
+      const text = `A binary file of ${this.#size.toLocaleString("en")} bytes. Oski reads text, PDF, Word (.docx), Excel (.xlsx), PowerPoint (.pptx), OpenDocument, PNG, JPEG, GIF and WebP.`;
       return use({ kind: "description", text });
     }
     return gate(async () => {
       const bytes = await this.#bytes.all();
-      if (this.format === "image") return use((await import("./image.ts")).openImage(bytes));
-      if (this.format === "pdf") return (await import("./pdf.ts")).withPdf(bytes, this.pacer, use);
-      const file = new (await import("./office.ts")).OfficeFile(bytes, this.pacer);
-      const read =
-        this.format === "word"
-          ? (await import("./word.ts")).readWord
-          : (await import("./excel.ts")).readExcel;
-      return use({ kind: "text", passages: read(file) });
+      if (format === "image") return use((await import("./image.ts")).openImage(bytes));
+      if (format === "pdf") return (await import("./pdf.ts")).withPdf(bytes, this.pacer, use);
+      const { readOffice } = await import("./office/read.ts");
+      return use({ kind: "text", passages: readOffice(format, bytes, this.pacer) });
     });
   }
 }

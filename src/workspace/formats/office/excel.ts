@@ -1,0 +1,48 @@
+import type { Passage } from "../content.ts";
+import { cellHandlers } from "./excel-cells.ts";
+import { readOverlay } from "./excel-overlay.ts";
+import { readCellStyles, readStrings, unescaped } from "./excel-values.ts";
+import { placeName } from "./marks.ts";
+import { type OfficeFile, partsOfType } from "./office-file.ts";
+import { shapeHandlers } from "./shapes.ts";
+import { Writer } from "./writer.ts";
+import { isTrue } from "./xml.ts";
+import { damaged } from "./zip.ts";
+
+const DAYS_FROM_1900_TO_1904 = 1462;
+
+export async function* readExcel(file: OfficeFile): AsyncGenerator<Passage> {
+  const main = await file.mainPart();
+  const relations = await file.relations(main);
+  const writer = new Writer(file);
+  const sheets: { place: string; part: string }[] = [];
+  const people = new Map<string | undefined, string>();
+  let dayOffset = 0;
+  await file.visit(main, {
+    workbookPr({ attributes }) {
+      if (isTrue(attributes.date1904)) dayOffset = DAYS_FROM_1900_TO_1904;
+    },
+    sheet({ attributes: { id = "", name = "", state = "" } }) {
+      const part = relations.get(id)?.target;
+      if (part)
+        sheets.push({ place: file.keep(placeName("sheet", unescaped(name), /hidden/i.test(state))), part });
+    },
+  });
+  if (sheets.length === 0) throw damaged("it has no sheets");
+  await file.visit(partsOfType(relations, "person")[0], {
+    person: ({ attributes }) => people.set(attributes.id, file.keep(attributes.displayName)),
+  });
+  const strings = await readStrings(writer, partsOfType(relations, "sharedStrings")[0]);
+  const styles = await readCellStyles(file, partsOfType(relations, "styles")[0]);
+  for (const { place, part } of sheets) {
+    const own = await file.relations(part);
+    const overlay = await readOverlay(writer, part, own, people);
+    writer.place(place);
+    yield* writer.read(part, cellHandlers(writer, { strings, styles, dayOffset }, overlay));
+    for (const drawing of partsOfType(own, "drawing")) {
+      yield* writer.read(drawing, await shapeHandlers(writer, await file.relations(drawing)));
+    }
+    for (const line of overlay.headersAndFooters) writer.line(line);
+  }
+  yield* writer.take();
+}
