@@ -75,6 +75,8 @@ const INPUTS: Record<string, Prepare> = {
   "PUT /files/:path": () => ({ id: "note.md", body: "A note." }),
   "GET /files/:path": () => ({ id: "notes/000/00000.md" }),
   "DELETE /files/:path": (team) => after(team, "PUT /files/note.md", "A note.", "note.md"),
+  "PUT /access/:path": () => ({ id: "restricted", body: { users: ["UMEMBER"] } }),
+  "DELETE /access/:path": (team) => after(team, "PUT /access/restricted", { users: ["UMEMBER"] }, "restricted"),
   "GET /file-history/:id": keptFile,
   "POST /file-history/:id/restore": keptFile,
   "POST /instructions/history/:id/restore": (team) => kept(team, "/instructions", "/instructions/history"),

@@ -1,5 +1,6 @@
 import { WebAPIPlatformError } from "@slack/web-api";
 import type { TeamContext } from "../../runtime/context.ts";
+import { listRestrictions } from "../../runtime/restrictions.ts";
 import { hasSlack, slackOf } from "../../slack/api/client.ts";
 import { AGENT_SCOPE, botScopes } from "../../slack/api/manifest.ts";
 import { type Finding, failed, ok, unset, warning } from "./finding.ts";
@@ -21,6 +22,12 @@ export async function checkSlackApp(team: TeamContext): Promise<Finding> {
     const hasGuests = team.settings.OSKI_ALLOW_GUESTS;
     const paste = `Paste what oski manifest URL${hasGuests ? " --guests" : ""} prints into the Slack app's App Manifest page, then reinstall the app.`;
     const missing = botScopes(team.settings).filter((scope) => !scopes.includes(scope));
+    const usesGroups = listRestrictions(team).some(({ groups }) => groups.length > 0);
+    if (missing.join() === "usergroups:read" && !usesGroups)
+      return warning(
+        "The token lacks usergroups:read, so no folder can be restricted to a user group.",
+        paste,
+      );
     if (missing.length > 0) return failed(`The token lacks ${missing.join(", ")}.`, paste);
     if (hasGuests && scopes.includes(AGENT_SCOPE)) {
       return warning(

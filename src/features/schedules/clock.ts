@@ -8,6 +8,7 @@ import { audit } from "../../runtime/audit.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { handler, payloadsIn } from "../../runtime/jobs.ts";
 import { laneOf, post } from "../../runtime/outbox.ts";
+import { hasReadRestricted } from "../../runtime/restrictions.ts";
 import { createTask, findTask, getTask, openTasks, updateTask } from "../../runtime/tasks.ts";
 import { scheduleOf, tellOwner } from "./run.ts";
 import {
@@ -133,7 +134,9 @@ export const scheduledRunEnded = handler(scheduledRunEndedJob, (team, { taskId }
   const task = getTask(team, taskId);
   const schedule = scheduleOf(team, task);
   if (!schedule) return;
-  if (task.state === "failed") recordFailure(team, schedule, task.reply ?? "");
+  // A failed run's reply holds what the model had written by then.
+  const why = hasReadRestricted(team, task) ? `The console says why, under \`${task.id}\`.` : task.reply;
+  if (task.state === "failed") recordFailure(team, schedule, why ?? "");
   else if (task.state === "done") updateSchedule(team, schedule.number, { failures: 0 });
   if (schedule.cron === null) removeSchedule(team, OSKI, schedule.number);
 });
