@@ -25,12 +25,12 @@ export async function browseFolder(
   store: Store,
   folder: string,
   after: string | undefined,
-  isShown: (path: string) => boolean,
+  isShown: (path: string, isFolder: boolean) => boolean,
 ): Promise<FolderPage> {
   const normal = normalizeFolder(folder);
   const prefix = normal && `${normal}/`;
   const page: FolderPage = { folders: [], files: [], next: null };
-  if (normal && !isShown(normal)) return page;
+  if (normal && !isShown(normal, true)) return page;
   let cursor = after?.startsWith(prefix) ? after : prefix;
   // The next page starts from what was shown, since a cursor must not give away a hidden name.
   let lastShown = cursor;
@@ -43,7 +43,7 @@ export async function browseFolder(
     const subfolder = slash === -1 ? null : file.path.slice(0, slash);
     cursor = subfolder ? subfolder + LAST_NAME : file.path;
     if (subfolder) ahead = ahead.filter(({ path }) => !path.startsWith(`${subfolder}/`));
-    if (!isShown(subfolder ?? file.path)) continue;
+    if (!isShown(subfolder ?? file.path, subfolder !== null)) continue;
     if (page.folders.length + page.files.length === PAGE_ENTRIES) return { ...page, next: lastShown };
     if (subfolder) page.folders.push(subfolder);
     else page.files.push(file);

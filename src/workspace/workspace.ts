@@ -126,8 +126,9 @@ export class Workspace {
   // For the console: inside the roots, or for an admin `anywhere`.
 
   async browse(folder: string, options: { after?: string; anywhere: boolean }): Promise<FolderPage> {
-    const isShown = (path: string): boolean =>
-      this.mayRead(path) && (options.anywhere || this.#roots.has(path) || this.#roots.liesBelow(path));
+    const isShown = (path: string, isFolder: boolean): boolean =>
+      this.mayRead(path) &&
+      (options.anywhere || this.#roots.has(path) || (isFolder && this.#roots.liesBelow(path)));
     await this.#store.open();
     return browseFolder(this.#store, folder, options.after, isShown);
   }

@@ -23,7 +23,12 @@ const Contents: FC<PageData<"folderPage">> = ({ viewer, folder, folders, files, 
   <Card>
     <div class="row spread">
       <Trail folder={folder} />
-      {viewer.isAdmin && <a href={linkTo("/files/deleted", { folder })}>Deleted files</a>}
+      {viewer.isAdmin && (
+        <div class="row">
+          {folder && <a href={linkTo("/access", { folder })}>Who may read it</a>}
+          <a href={linkTo("/files/deleted", { folder })}>Deleted files</a>
+        </div>
+      )}
     </div>
     <List
       items={[
