@@ -37,7 +37,8 @@ const Hit: FC<Found["passages"][number]> = ({
 }) => (
   <li>
     <div class="tight">
-      <a href={linkToFile(path, { start, end })}>{reveal(path)}</a>
+      {/* The view shows a web page as it is read, so a line of its source is not there to mark. */}
+      <a href={linkToFile(path, place === "source" ? undefined : { start, end })}>{reveal(path)}</a>
       <Byline parts={[heading, place || (start === end ? `line ${start}` : `lines ${start} to ${end}`)]} />
       <p class="prose excerpt" dir="auto">
         {reveal(text)}
