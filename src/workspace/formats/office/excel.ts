@@ -35,6 +35,7 @@ export async function* readExcel(file: OfficeFile): AsyncGenerator<Passage> {
   const strings = await readStrings(writer, partsOfType(relations, "sharedStrings")[0]);
   const styles = await readCellStyles(file, partsOfType(relations, "styles")[0]);
   for (const { place, part } of sheets) {
+    const release = file.keepForNow();
     const own = await file.relations(part);
     const overlay = await readOverlay(writer, part, own, people);
     writer.place(place);
@@ -43,6 +44,7 @@ export async function* readExcel(file: OfficeFile): AsyncGenerator<Passage> {
       yield* writer.read(drawing, await shapeHandlers(writer, await file.relations(drawing)));
     }
     for (const line of overlay.headersAndFooters) writer.line(line);
+    release();
   }
   yield* writer.take();
 }

@@ -77,5 +77,8 @@ export function placeName(kind: "sheet" | "slide", name: string, isHidden: boole
 
 /** A header or footer with only a page's number says nothing where there are no pages. */
 export function saysSomething(text: string): boolean {
-  return !/^[\s/|-]*(page\b)?[\s\d/|-]{0,12}(of\b[\s\d]*)?$/i.test(text.trim().slice(0, 200));
+  return (
+    text.length > 100 ||
+    !/^-? ?(page ?)?\d{0,3} ?(of|\/)? ?\d{0,3} ?-?$/i.test(text.replace(/\s+/g, " ").trim())
+  );
 }

@@ -29,6 +29,7 @@ export class OfficeFile {
   readonly #pacer: Pacer;
   /** Apart, since a sheet is unpacked twice: once for its end, and once whole. */
   readonly #unpackedBytes = { whole: 0, ends: 0 };
+  #packedBytes = 0;
   #keptCharacters = 0;
   #textCharacters = 0;
 
@@ -48,6 +49,14 @@ export class OfficeFile {
     return text;
   }
 
+  /** Returns a function that takes back what is counted by `keep` from now on. */
+  keepForNow(): () => void {
+    const before = this.#keptCharacters;
+    return () => {
+      this.#keptCharacters = before;
+    };
+  }
+
   /** Counts the text that is given out, which merges and repeats can make far longer than the XML. */
   countText(characters: number): void {
     this.#textCharacters += characters;
@@ -61,7 +70,8 @@ export class OfficeFile {
   async *walk(part: string | undefined, handlers: Handlers, after?: RegExp): AsyncGenerator<void> {
     const entry = part === undefined ? undefined : this.#entries.get(part.toLowerCase());
     if (!entry) return;
-    if (entry.size > MAX_UNPACKED_BYTES) throw unpacksTooFar();
+    this.#packedBytes += entry.packed.length;
+    if (Math.max(entry.size, this.#packedBytes) > MAX_UNPACKED_BYTES) throw unpacksTooFar();
     let runBytes = 0;
     const parser = xmlParser(handlers, () => {
       runBytes = 0;

@@ -24,7 +24,7 @@ export function formHandlers(writer: Writer): Handlers {
         define(attributes.id, attributes["current-value"] ?? attributes.value ?? attributes.label ?? "");
     }),
     option({ attributes, parent }) {
-      const id = parent?.attributes["form:id"] ?? parent?.attributes["xml:id"];
+      const id = parent?.attributes.id;
       if (isTrue(attributes["current-selected"]))
         define(id, [controls.get(id), attributes.label].filter(Boolean).join(", "));
     },

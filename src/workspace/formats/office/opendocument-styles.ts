@@ -20,7 +20,8 @@ export interface Style {
 }
 
 function lookOf(attributes: Attributes): Look {
-  const { "text-line-through-style": line, "text-position": position, display } = attributes;
+  const { "text-position": position, display } = attributes;
+  const line = attributes["text-line-through-style"] ?? attributes["text-line-through-type"];
   const height = position?.startsWith("su")
     ? position.startsWith("sub")
       ? -100

@@ -40,7 +40,7 @@ export function textHandlers(
     ...lists.handlers,
     // Deleted text is kept in the list of changes, and a `number` is a stale copy of an item's label.
     ...each(
-      "tracked-changes ruby-text number page-number page-count sheet-name binary-data script content-validations",
+      "tracked-changes ruby-text number page-number page-count sheet-name binary-data script content-validations dde-links",
       skip,
     ),
     ...each("p h", (element) => {

@@ -54,7 +54,7 @@ export async function* readOpenDocument(file: OfficeFile): AsyncGenerator<Passag
     ...each("header header-first header-left footer footer-first footer-left", (element) => {
       if (element.parent?.name !== "master-page" || element.attributes.display === "false")
         return skip(element);
-      const masterPage = element.parent.attributes["style:name"];
+      const masterPage = element.parent.attributes.name;
       writer.capture(element, (text) =>
         margins.push({ place: element.name.slice(0, 6), masterPage, text: file.keep(text) }),
       );

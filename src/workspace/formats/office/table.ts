@@ -1,3 +1,4 @@
+import { requireTextSize } from "../../limits.ts";
 import { oneLine } from "./marks.ts";
 import type { Writer } from "./writer.ts";
 import { damaged } from "./zip.ts";
@@ -55,12 +56,13 @@ export class Table {
     const own = this.#cells;
     this.#cells = [];
     for (const { text } of own) this.#writer.file.countText(-text.length);
-    const next = this.row + repeats;
-    for (; own.length > 0 && this.row < next; this.row++) {
-      if (isHidden) this.#writer.write("[hidden row] ");
-      this.#write([...own, ...this.#fromAbove(own)].sort((one, other) => one.column - other.column));
+    if (own.length > 0) {
+      const cells = [...own, ...this.#fromAbove(own)].sort((one, other) => one.column - other.column);
+      const line = (isHidden ? "[hidden row] " : "") + this.#lineOf(cells);
+      requireTextSize(line.length * repeats);
+      this.#writer.write(line.repeat(repeats));
     }
-    this.row = next;
+    this.row += repeats;
   }
 
   *#fromAbove(own: Cell[]): Generator<Cell> {
@@ -74,16 +76,17 @@ export class Table {
     }
   }
 
-  #write(cells: Cell[]): void {
+  #lineOf(cells: Cell[]): string {
     const gap = this.#isNested ? " | " : "\t";
+    const pieces: string[] = [];
     let at = 0;
     for (const [index, { column, text, columns }] of cells.entries()) {
       const room = (cells[index + 1]?.column ?? MAX_COLUMNS) - column;
       // A title across the table needs no marks.
       const covered = cells.length > 1 ? Math.max(0, Math.min(columns, room) - 1) : 0;
-      this.#writer.write(gap.repeat(column - at) + text + (gap + MERGED).repeat(covered));
+      pieces.push(gap.repeat(column - at) + text + (gap + MERGED).repeat(covered));
       at = column + covered;
     }
-    this.#writer.write(this.#isNested ? ";\n" : "\n");
+    return pieces.join("") + (this.#isNested ? ";\n" : "\n");
   }
 }

@@ -10,6 +10,7 @@ interface Field {
   code: string;
   /** Past its code, in the text that the reader sees. */
   isShown: boolean;
+  hasText?: boolean;
   /** The state of a tick box, or the index of a list's choice. */
   value: number;
   choices: string[];
@@ -23,13 +24,13 @@ function addressIn(code = ""): string | undefined {
 }
 
 /** Links, tick boxes and form values. A field lies between marks, which may be in different paragraphs. */
-export function fieldHandlers(writer: Writer): { handlers: Handlers; isInCode(): boolean } {
+export function fieldHandlers(writer: Writer): { handlers: Handlers; noteText(): void } {
   const fields: Field[] = [];
   let control = { isEmpty: false };
   const change = (values: Partial<Field>): unknown => Object.assign(fields.at(-1) ?? {}, values);
-  const end = ({ code, isShown, value, choices }: Field): void => {
+  const end = ({ code, isShown, hasText, value, choices }: Field): void => {
     if (/^\s*FORMCHECKBOX/.test(code)) writer.write(tickBox(value > 0));
-    if (/^\s*FORMDROPDOWN/.test(code)) writer.write(choices[value] ?? "");
+    if (/^\s*FORMDROPDOWN/.test(code) && !hasText) writer.write(choices[value] ?? "");
     if (isShown && addressIn(code)) writer.write(`](${addressIn(code)})`);
   };
   const handlers: Handlers = {
@@ -38,8 +39,7 @@ export function fieldHandlers(writer: Writer): { handlers: Handlers; isInCode():
       if (fldCharType === "begin" && fields.length < MAX_OPEN_FIELDS) {
         fields.push({ code: "", isShown: false, value: 0, choices: [] });
       } else if (field && fldCharType === "separate") {
-        // The choice comes from the list, whether or not a copy of it is stored here.
-        field.isShown = !/^\s*FORMDROPDOWN/.test(field.code);
+        field.isShown = true;
         if (addressIn(field.code)) writer.write("[");
       } else if (field && fldCharType === "end") {
         fields.pop();
@@ -69,5 +69,5 @@ export function fieldHandlers(writer: Writer): { handlers: Handlers; isInCode():
       );
     },
   };
-  return { handlers, isInCode: () => fields.at(-1)?.isShown === false };
+  return { handlers, noteText: () => change({ hasText: true }) };
 }

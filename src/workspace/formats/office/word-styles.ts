@@ -36,7 +36,7 @@ export function propertyHandlers(target: () => Properties): Handlers {
     ...set("position", ({ val }) =>
       Math.abs(Number(val)) >= MIN_RISE ? { rise: Math.sign(Number(val)) } : {},
     ),
-    ...set("rFonts", ({ ascii }) => (ascii ? { font: ascii } : {})),
+    ...set("rFonts", ({ ascii, asciiTheme: font = ascii }) => (font ? { font } : {})),
     ...set("outlineLvl", ({ val }) => ({ headingLevel: (integer(val, 0, 9) + 1) % 10 })),
     ...set("numId", ({ val }) => ({ listId: val })),
     ...set("ilvl", ({ val }) => ({ listLevel: integer(val, 0, MAX_LEVEL) })),

@@ -44,7 +44,7 @@ export async function textHandlers(
   let description = "";
 
   const write = (text: string, font?: string): void => {
-    if (fields.isInCode()) return;
+    fields.noteText();
     const look = { ...styles(paragraph.style), ...styles(run.style), ...run };
     writer.write(inFont(text, font ?? look.font), look);
   };
@@ -52,10 +52,19 @@ export async function textHandlers(
     (text: string): Handler =>
     ({ parent }) =>
       parent?.name === "r" && write(text, "");
+  const takeJoined = (): string => {
+    const text = joined;
+    writer.file.countText(-text.length);
+    joined = "";
+    return text;
+  };
   const finish = (own: Paragraph, content: string): string => {
-    const text = joined + content;
-    joined = own.isJoined ? text : "";
-    if (own.isJoined) return "";
+    if (own.isJoined) {
+      writer.file.countText(content.length);
+      joined += content;
+      return "";
+    }
+    const text = takeJoined() + content;
     const properties = { ...styles(own.style), ...own };
     const item = countItem(properties);
     if (!text.trim()) return "";
@@ -94,8 +103,7 @@ export async function textHandlers(
       // A paragraph cannot run on past the end of what holds it.
       const close = element.onClose;
       element.onClose = () => {
-        writer.line(joined);
-        joined = "";
+        writer.line(takeJoined());
         close?.();
       };
     }),
@@ -130,7 +138,8 @@ export async function textHandlers(
       if (parent?.parent?.name === "object" || (name === "imagedata" && !attributes.id)) return;
       write(mark("picture", description), "");
     }),
-    ...each("object altChunk", () => writer.aside(mark("embedded object"))),
+    control: () => writer.aside(mark("form control, whose value is left out")),
+    ...each("OLEObject objectEmbed altChunk", () => writer.aside(mark("embedded object"))),
     textpath: ({ attributes }) => attributes.string && writer.aside(mark("text art", attributes.string)),
   };
 }

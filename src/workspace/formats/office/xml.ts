@@ -5,15 +5,35 @@ const MAX_DEPTH = 200;
 
 export type Attributes = Record<string, string | undefined>;
 
+const withoutPrefix = (name: string): string => name.slice(name.indexOf(":") + 1);
+
 /** An element that has just opened. Its handler says what becomes of the content, which is not kept. */
-export interface XmlElement {
+export class XmlElement {
   readonly name: string;
   readonly parent: XmlElement | undefined;
-  readonly attributes: Attributes;
   /** Gets the text inside, at any depth, unless an inner element sets its own. */
   onText: ((text: string) => void) | undefined;
   onClose: (() => void) | undefined;
   isSkipped: boolean;
+  readonly #attributes: Attributes;
+  #hasShortNames = false;
+
+  constructor(tag: string, attributes: Attributes, parent: XmlElement | undefined) {
+    this.name = withoutPrefix(tag);
+    this.parent = parent;
+    this.onText = parent?.onText;
+    this.isSkipped = parent?.isSkipped ?? false;
+    this.#attributes = attributes;
+  }
+
+  /** Where there are both `id` and `r:id`, the one with a prefix counts. */
+  get attributes(): Attributes {
+    const all = this.#attributes;
+    if (this.#hasShortNames) return all;
+    for (const key in all) if (key.includes(":")) all[withoutPrefix(key)] = all[key];
+    this.#hasShortNames = true;
+    return all;
+  }
 }
 
 export type Handler = (element: XmlElement) => void;
@@ -62,26 +82,16 @@ export function integer(value: string | undefined, least: number, most = Number.
   return Math.min(Math.max(Number.parseInt(value ?? "", 10) || 0, least), most);
 }
 
-const withoutPrefix = (name: string): string => name.slice(name.indexOf(":") + 1);
-
 export function xmlParser(handlers: Handlers, onTag: () => void): Parser {
   const byName = new Map(Object.entries(handlers));
   const open: XmlElement[] = [];
   return new Parser(
     {
       onopentag(tag, attributes) {
-        const parent = open.at(-1);
-        const name = withoutPrefix(tag);
-        const isSkipped = parent?.isSkipped ?? false;
-        const element = { name, parent, attributes, onText: parent?.onText, onClose: undefined, isSkipped };
+        const element = new XmlElement(tag, attributes, open.at(-1));
         if (open.push(element) > MAX_DEPTH) throw damaged("its XML is nested too deeply");
         onTag();
-        const handler = isSkipped ? undefined : byName.get(name);
-        if (!handler) return;
-        for (const key in attributes) {
-          if (key.includes(":")) attributes[withoutPrefix(key)] = attributes[key] ?? "";
-        }
-        handler(element);
+        if (!element.isSkipped) byName.get(element.name)?.(element);
       },
       ontext: (text) => open.at(-1)?.onText?.(text),
       onclosetag() {

@@ -3,6 +3,8 @@ import { messageOf, Refusal } from "../../../core/refusal.ts";
 
 // Deflate expands about a thousandfold at most, so one slice never unpacks to more than 4 MB.
 const PACKED_SLICE_BYTES = 4096;
+/** After this much with no output the deflated data has ended, and the inflater would pile up the rest. */
+const MAX_IDLE_BYTES = 128 * 1024;
 const MAX_ENTRIES = 65_535;
 /** In place of a size or an offset, this says that the Zip64 record has it. */
 const SEE_ZIP64 = 0xffffffff;
@@ -67,7 +69,8 @@ export function listZip(bytes: Uint8Array): Map<string, ZipEntry> {
 export function* unpack({ packed, isDeflated }: ZipEntry): Generator<Uint8Array> {
   const unpacked: Uint8Array[] = [];
   const inflater = new Inflate((data) => unpacked.push(data));
-  for (let at = 0; at < packed.length; at += PACKED_SLICE_BYTES) {
+  for (let at = 0, lastOutputAt = 0; at < packed.length; at += PACKED_SLICE_BYTES) {
+    if (at - lastOutputAt > MAX_IDLE_BYTES) throw damaged("a part cannot be unpacked");
     const slice = packed.subarray(at, at + PACKED_SLICE_BYTES);
     try {
       if (isDeflated) inflater.push(slice, at + PACKED_SLICE_BYTES >= packed.length);
@@ -75,6 +78,7 @@ export function* unpack({ packed, isDeflated }: ZipEntry): Generator<Uint8Array>
     } catch (error) {
       throw damaged(messageOf(error));
     }
+    if (unpacked.some((data) => data.length > 0)) lastOutputAt = at;
     yield* unpacked.splice(0);
   }
 }
