@@ -1,5 +1,6 @@
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { callTool, callTools, gate, inTurns, shareOski, until, visibleText } from "../../support/index.ts";
+import { clientOf, cliOf } from "../cli/run.ts";
 import { actionIdOf, auditOf, callThenReport, runTask, taskRequests, textsAfter } from "../conversation.ts";
 import { actionOf, noticeIn, signIn, untilState } from "../pages/visitor.ts";
 
@@ -29,10 +30,10 @@ function nextPost(pattern) {
   return until(() => oski.slack.posts.slice(start).find((post) => pattern.test(visibleText(post))));
 }
 
-async function answerOf(script, options = {}) {
+async function answerOf(script, { text = "go on", ...options } = {}) {
   oski.model.script = script;
   const answered = nextPost(/\nt_\w{10} · /);
-  const asked = await oski.slack.mention("go on", options);
+  const asked = await oski.slack.mention(text, options);
   const answer = await answered;
   return { asked, answer, text: visibleText(answer), id: /t_\w{10}/.exec(visibleText(answer))[0] };
 }
@@ -108,12 +109,12 @@ test("no audience gets text, or a name, from a folder that it may not read", asy
     const calls = callTools(
       ["list_files", {}],
       ["list_files", { glob: "*/**/*a*" }],
-      ["search_code", { query: "Salary" }],
+      ["search_code", { query: "Salary" }], ["search", { queries: ["salary"] }],
       ["read_file", { file_path: guess }],
     );
     const sentTo = watchSlack();
     const requests = oski.model.requests.length;
-    const { answer, text, id } = await answerOf(inTurns(calls, report), { user, channel });
+    const { answer, text, id } = await answerOf(inTurns(calls, report), { user, channel, text: "salary" });
     if (answer.channel !== channel) seen.moved++;
 
     // A name that the model guessed comes back in "there is no such file".
@@ -173,6 +174,14 @@ describe("setting a restriction", () => {
     expect((await (await signIn(oski, "UMEMBER")).get("/access")).status).toBe(403);
   });
 
+  test("works from the command line", async () => {
+    const set = await cliOf(oski).run("access", "set", "hr/board", "--group", "people", "--user", "admin");
+    expect(set.stdout).toBe("hr/board is restricted to @admin, @people.\n");
+    const { files } = clientOf(oski);
+    await files.unrestrict("HR");
+    expect(await files.access()).toMatchObject([{ folder: "hr/board", users: ["UADMIN"] }]);
+  });
+
   test("a files key still syncs, and an admin key still reads", async () => {
     const { key } = (await oski.api("POST", "/keys", { name: "sync", scope: "files" })).body;
     expect((await oski.api("PUT", "/files/hr/synced.md", "Synced", key)).status).toBe(200);
@@ -212,6 +221,22 @@ describe("an answer", () => {
       expect(sentTo("COPS")).not.toContain("90210");
     },
   );
+
+  test("moves for passages only if the best match is restricted", async () => {
+    const firstRequest = () => taskRequests(oski.model).at(-1).text;
+    const best = await answerOf(() => "Read", { text: "what is the zebra pay salary?" });
+    expect([best.answer.channel, firstRequest().includes("90210")]).toEqual(["DMEMBER", true]);
+    const loose = await answerOf(() => "Read", { text: "is the lunch menu soup, salary aside?" });
+    expect([loose.answer.channel, firstRequest().includes("90210")]).toEqual(["COPS", false]);
+  });
+
+  test("asks Slack about no one if nothing is restricted", async () => {
+    await liftAll();
+    await oski.advanceClock(20_000);
+    const start = oski.slack.calls.length;
+    expect((await answerOf(readPay)).text).toContain("90210");
+    expect(oski.slack.calls.slice(start).filter(({ method }) => /members|^user/.test(method))).toEqual([]);
+  });
 
   test("has nothing from a folder whose group Slack cannot list", async () => {
     await restrict("hr", { groups: ["people"] });
@@ -270,10 +295,13 @@ describe("an action of a task that has read a restricted folder", () => {
     expect(text).toContain("Wrote hr/copy.md");
   });
 
-  test("is held for a follow-up to a private answer too", async () => {
-    const { answer } = await answerOf(readPay);
+  test.each([
+    ["an answer", async () => (await answerOf(readPay)).answer],
+    ["a card", async () => (await cardOf(afterReading("slack_post_draft", { channel: "#ops", text: "90210" }))).card],
+  ])("is held for a follow-up to %s too", async (_, begin) => {
+    const thread = await begin();
     const post = callThenReport("slack_post_draft", { channel: "#general", text: "90210" });
-    const { id } = await cardOf(post, { thread: answer });
+    const { id } = await cardOf(post, { thread });
     expect((await actionOf(oski, id)).rule).toBe("restricted");
   });
 
@@ -313,4 +341,13 @@ describe("a pending write", () => {
     await oski.slack.click(await moved, "Approve");
     await untilState(oski, id, "succeeded");
   });
+});
+
+test("an erase takes the restrictions away, and an import brings them back", async () => {
+  const [before, exported] = [await oski.api("GET", "/access"), await oski.api("GET", "/export")];
+  expect((await oski.api("DELETE", "/team", { confirm: "home" })).status).toBe(200);
+  expect((await oski.api("GET", "/access")).body.folders).toEqual([]);
+  await clientOf(oski).team.import(exported.body);
+  expect((await oski.api("GET", "/access")).body).toEqual(before.body);
+  expect((await answerOf(readPay, { user: "UMEMBER2" })).text).toContain("There is no file");
 });
