@@ -9,6 +9,7 @@ import { readThread, speakerOf } from "../slack/api/thread.ts";
 import { ATTACHMENT_PREFIX, attachmentsFor } from "./attachments.ts";
 import { definitionOf, offeredTools } from "./catalog.ts";
 import { hasFileAccess, openingFiles } from "./opening-files.ts";
+import { mayPassOn } from "./thread-folders.ts";
 
 /** How the machinery works. A team's manual cannot replace this. */
 const GROUND_RULES = `## How you work
@@ -39,7 +40,7 @@ export function buildPrompt(team: TeamContext): Prompt {
 
 /** The first message: the clock, the speaker, what the files say, the thread and the request. */
 export async function buildRequest(team: TeamContext, task: Task): Promise<Step> {
-  const thread = await readThread(team, task);
+  const thread = await readThread(team, task, (tag) => mayPassOn(team, task, tag));
   if (thread?.files.length)
     updateTask(team, task.id, { attachments: [...(task.attachments ?? []), ...thread.files] });
   const attachments = attachmentsFor(team, task).map(

@@ -1,18 +1,15 @@
 import { and, eq } from "drizzle-orm";
 import { isPersonId } from "../../core/actor.ts";
-import { audienceOfRequest } from "../../core/audience.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { clip, plural } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { log, type TeamContext } from "../../runtime/context.ts";
-import { hasReadRestricted, listRestrictions, restrictionsOver } from "../../runtime/restrictions.ts";
+import { hasReadRestricted } from "../../runtime/restrictions.ts";
 import type { Attachment, Task } from "../../runtime/tables/tasks.ts";
-import { findTask, tasksInThread } from "../../runtime/tasks.ts";
+import { tasksInThread } from "../../runtime/tasks.ts";
 import { slackOf } from "./client.ts";
-import { showingOfFolders } from "./folder-audience.ts";
 import { attachmentsOf, authorOf, fullTextOf, messagesIn, type SlackMessage, tagOf } from "./message.ts";
 import { FRESH_TO_ASK_MS, identityOf, knownPerson, lookUpPerson } from "./people.ts";
-import { noteFoldersRead } from "./private-answer.ts";
 import { type ThreadMessage, threadMessages } from "./tables.ts";
 
 const MAX_PAGES = 5;
@@ -67,16 +64,8 @@ async function fetchThread(
   return { messages, isWhole: false };
 }
 
-/** An answer that rests on a restricted folder makes a task that is given it a reader of that folder. */
-async function mayPassOn(team: TeamContext, task: Task, tag: string | undefined): Promise<boolean> {
-  if (!tag || listRestrictions(team).length === 0) return true;
-  const read = findTask(team, tag.split("/")[0] ?? "")?.foldersRead ?? [];
-  const folders = restrictionsOver(team, read).map(({ key }) => key);
-  const asker = audienceOfRequest(task.requesterId, null);
-  if ((await showingOfFolders(team, asker, folders)) === "none") return false;
-  await noteFoldersRead(team, task.id, folders);
-  return true;
-}
+/** Whether the task may be given the message of Oski's that has this tag. */
+type MayPassOn = (tag: string) => Promise<boolean>;
 
 /** Slack's copy, filled in with what Oski heard and said itself. */
 async function gatherLines(
@@ -84,6 +73,7 @@ async function gatherLines(
   task: Task,
   channel: string,
   threadTs: string,
+  mayPassOn: MayPassOn,
 ): Promise<{ lines: Line[]; isWhole: boolean }> {
   const [{ messages, isWhole }, identity] = await Promise.all([
     fetchThread(team, channel, threadTs),
@@ -101,7 +91,8 @@ async function gatherLines(
   const postedTags = new Set(messages.map(tagOf));
   for (const message of messages) {
     if (message.subtype === "tombstone" || tagOf(message)?.startsWith("wait_")) continue;
-    if (!(await mayPassOn(team, task, tagOf(message)))) continue;
+    const tag = tagOf(message);
+    if (tag && !(await mayPassOn(tag))) continue;
     const author = identity && message.user === identity.user_id ? OSKI_AUTHOR : authorOf(message);
     const files = attachmentsOf(message);
     const text = [fullTextOf(message), ...files.map(({ name }) => `[shared ${name}]`)]
@@ -147,9 +138,10 @@ export function speakerOf(team: TeamContext, author: string): string {
 export async function readThread(
   team: TeamContext,
   task: Task,
+  mayPassOn: MayPassOn,
 ): Promise<{ text: string; said: string[]; files: Attachment[] } | undefined> {
   if (!task.channel || !task.threadTs || task.threadTs === task.messageTs) return undefined;
-  const { lines, isWhole } = await gatherLines(team, task, task.channel, task.threadTs);
+  const { lines, isWhole } = await gatherLines(team, task, task.channel, task.threadTs, mayPassOn);
   const { kept, leftOut } = shorten(lines.filter((line) => line.text !== ""));
 
   const strangers = [...new Set(kept.map((line) => line.author))].filter(

@@ -109,7 +109,8 @@ test("no audience gets text, or a name, from a folder that it may not read", asy
     const calls = callTools(
       ["list_files", {}],
       ["list_files", { glob: "*/**/*a*" }],
-      ["search_code", { query: "Salary" }], ["search", { queries: ["salary"] }],
+      ["search_code", { query: "Salary" }],
+      ["search", { queries: ["salary"] }],
       ["read_file", { file_path: guess }],
     );
     const sentTo = watchSlack();
@@ -297,7 +298,10 @@ describe("an action of a task that has read a restricted folder", () => {
 
   test.each([
     ["an answer", async () => (await answerOf(readPay)).answer],
-    ["a card", async () => (await cardOf(afterReading("slack_post_draft", { channel: "#ops", text: "90210" }))).card],
+    [
+      "a card",
+      async () => (await cardOf(afterReading("slack_post_draft", { channel: "#ops", text: "90210" }))).card,
+    ],
   ])("is held for a follow-up to %s too", async (_, begin) => {
     const thread = await begin();
     const post = callThenReport("slack_post_draft", { channel: "#general", text: "90210" });
