@@ -36,9 +36,8 @@ function queriesFor(request: string, thread: string[]): string[] {
 async function passagesFor(team: TeamContext, task: Task, thread: string[]): Promise<FoundPassage[]> {
   const queries = queriesFor(task.text, thread);
   if (queries.length === 0) return [];
-  const files = filesOfTask(team, { audience: audienceOf(task), taskId: task.id });
-  const { passages, isGoodMatch } = await files.passages({ queries, maxChars: PASSAGE_CHARACTERS });
-  return isGoodMatch ? passages : [];
+  const files = filesOfTask(team, { audience: audienceOf(task), taskId: task.id, needsGoodMatch: true });
+  return (await files.passages({ queries, maxChars: PASSAGE_CHARACTERS })).passages;
 }
 
 /** The first level that has more than one folder, since a lone one says nothing. No restricted folder is named. */

@@ -14,6 +14,8 @@ export interface FileUse {
   editor?: Audience;
   /** For an action that runs: the folders that it was judged with. It reads no other restricted one. */
   judgedWith?: string[];
+  /** No one asked for passages, so a weak match gives none, and counts as no read. */
+  needsGoodMatch?: boolean;
   onFolders?(folders: string[]): void;
 }
 
@@ -78,6 +80,7 @@ export function filesOfTask(team: TeamContext, use: FileUse): ToolFiles {
       const paths = pathsOf(found.passages);
       const isWanted = (found.isGoodMatch || request.glob) && (await isForAskerOnly(paths.slice(0, 1)));
       if (!isWanted && (await isForAskerOnly(paths))) found = await forRoom.passages(request);
+      if (use.needsGoodMatch && !found.isGoodMatch) return { ...found, passages: [] };
       await note(pathsOf(found.passages));
       return found;
     },

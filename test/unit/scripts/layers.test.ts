@@ -20,7 +20,7 @@ test.each([
   ["src/core/text.ts", 'import type { Row } from "../team/rows.ts";', "team is not below core"],
   ["src/gate/run.ts", 'import {\n  a,\n  type B,\n} from "../http/app.ts";', "http is not below gate"],
   ["src/model/call.ts", 'export * from "../console/data/index.ts";', "console/data is not below model"],
-  ["src/workspace/read.ts", 'import "../model/call.ts";', "model is not below workspace"],
+  ["src/slack/api/post.ts", 'import "../../model/call.ts";', "model is not below slack/api"],
   ["src/team/team.ts", 'import type { Page } from "../console/page.ts";', "http is not below team"],
   ["src/agent/loop.ts", 'import read from "../../tools/read-file.ts";', "only the entry imports tools"],
   ["src/team/team.ts", 'const fake = await import("../dev/stand-ins/index.ts");', "no Node-side code"],
