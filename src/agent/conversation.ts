@@ -4,6 +4,7 @@ import { bucketKey, type TeamContext, transaction } from "../runtime/context.ts"
 import { publicUrl } from "../runtime/meta.ts";
 import type { Prompt, Step, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";
+import { PAGE_TOKENS } from "../workspace/formats/content.ts";
 import { linkCitations } from "./citations.ts";
 import { buildPrompt, buildRequest } from "./prompt.ts";
 import { addStep, readPrompt, readSteps, storePrompt } from "./steps.ts";
@@ -14,6 +15,12 @@ type Result = Extract<Step, { kind: "result" }>;
 
 /** Every call sends all of it again, in base64, and holds several copies in memory while it does. */
 const MEDIA_BYTES = 12 * 1024 * 1024;
+/** Providers take 100 in a request, and fewer fill a context of 200,000 tokens. */
+const PDF_PAGES = 60;
+
+function pagesIn({ mediaType, maxTokens }: Media | StoredMedia): number {
+  return mediaType === "application/pdf" ? maxTokens / PAGE_TOKENS : 0;
+}
 
 /** A task's exchange with the model. It only grows, and each step is stored as it is added. */
 export class Conversation {
@@ -24,6 +31,7 @@ export class Conversation {
   readonly #task: Task;
   readonly #steps: Step[];
   #mediaBytes: number;
+  #pdfPages: number;
 
   constructor(team: TeamContext, task: Task, prompt: Prompt, steps: Step[]) {
     this.#team = team;
@@ -31,6 +39,7 @@ export class Conversation {
     this.prompt = prompt;
     this.#steps = steps;
     this.#mediaBytes = this.media.reduce((sum, media) => sum + media.bytes, 0);
+    this.#pdfPages = this.media.reduce((sum, media) => sum + pagesIn(media), 0);
   }
 
   static async open(team: TeamContext, task: Task): Promise<Conversation> {
@@ -72,12 +81,15 @@ export class Conversation {
     this.hasNewReply ||= step.kind === "reply";
   }
 
-  admitMedia(media: Media): Media {
+  admitMedia(media: Media): void {
     if (this.#mediaBytes + media.bytes.length > MEDIA_BYTES) {
       throw new Refusal("too_large", "One task can look at 12 MB of images and scans at most.");
     }
+    if (this.#pdfPages + pagesIn(media) > PDF_PAGES) {
+      throw new Refusal("too_large", `One task can look at ${PDF_PAGES} pages of PDFs at most.`);
+    }
     this.#mediaBytes += media.bytes.length;
-    return media;
+    this.#pdfPages += pagesIn(media);
   }
 
   #resultsAfter(index: number): Map<string, Result> {

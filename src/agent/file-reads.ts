@@ -4,6 +4,7 @@ import { maskSecrets } from "../core/secrets.ts";
 import type { Preview } from "../gate/tables.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import type { FileRead, Task } from "../runtime/tables/tasks.ts";
+import { isWebPage } from "../workspace/formats/rendering.ts";
 import { workspaceOf } from "../workspace/team-workspace.ts";
 import type { FileVersion, VersionedReading } from "../workspace/workspace.ts";
 import { readSteps } from "./steps.ts";
@@ -12,7 +13,8 @@ import { readSteps } from "./steps.ts";
 export function readsShownIn(team: TeamContext, result: string, readings: VersionedReading[]): FileRead[] {
   return readings.flatMap(({ path, version, reading }): FileRead[] => {
     if (!reading) return [{ path, version, startLine: 1, nextLine: null }];
-    if (reading.kind !== "text" || !result.includes(maskSecrets(reading.text, team.secrets))) return [];
+    if (reading.kind !== "text" || reading.isRendering) return [];
+    if (!result.includes(maskSecrets(reading.text, team.secrets))) return [];
     return [
       { path, version, startLine: reading.startLine, nextLine: reading.more ? reading.endLine + 1 : null },
     ];
@@ -52,7 +54,8 @@ function adviceFor({ path, version }: FileVersion, all: FileRead[]): string | nu
   if (line === null || (version === null && reads.length === 0)) return null;
   if (version === null)
     return `${path} has been deleted since you read it. If it should exist again, check with read_file that it is still gone, and then write it.`;
-  const then = "Once you have the results, write the whole file with your change.";
+  const asTyped = isWebPage(path, "text") ? "Only a read with source: true counts. " : "";
+  const then = `${asTyped}Once you have the results, write the whole file with your change.`;
   if (parts.length > 0)
     return `You have read only part of ${path} as it is now, and a write replaces all of it. Call read_file with start_line ${line}, and go on to the end. ${then}`;
   if (reads.length > 0)

@@ -6,6 +6,7 @@ import { audit } from "../runtime/audit.ts";
 import type { TeamContext } from "../runtime/context.ts";
 import { findTool, validateInput } from "./catalog.ts";
 import { readContext } from "./tool-context.ts";
+import { isMedia } from "./tool-result.ts";
 import type { ToolRun } from "./tool-schemas.ts";
 
 /** Runs a read tool for a person, outside any task. What goes wrong in the tool is part of the answer. */
@@ -34,10 +35,10 @@ export async function runReadTool(
     const output =
       (await withTimeout(MINUTE_MS, (signal) => tool.run(input, readContext(team, tool, asker, signal)))) ??
       null;
-    if (Object(output).bytes instanceof Uint8Array)
-      throw new Refusal("invalid_input", "The result is not text.");
+    const result = isMedia(output) ? output.text : output;
+    if (result === undefined) throw new Refusal("invalid_input", "The result is not text.");
     record();
-    return { result: JSON.parse(stringifyMasked(output, team.secrets)) };
+    return { result: JSON.parse(stringifyMasked(result, team.secrets)) };
   } catch (error) {
     const message = maskSecrets(messageOf(error), team.secrets);
     record(message);

@@ -1,6 +1,7 @@
 import { audienceOfRequest } from "../core/audience.ts";
 import { originOf } from "../core/origin.ts";
 import { messageOf, OutcomeUnknown, Refusal, rethrowAsOutage } from "../core/refusal.ts";
+import { maskSecrets } from "../core/secrets.ts";
 import { displayName } from "../gate/decide.ts";
 import {
   type Destination,
@@ -162,6 +163,7 @@ export function readContext(
     },
     fetch: fetchFor(tool, signal),
     secrets: secretsFor(team, tool),
+    mask: (text) => maskSecrets(text, team.secrets),
     now: new Date(),
     timezone: team.settings.OSKI_TIMEZONE,
     signal,

@@ -45,6 +45,8 @@ export interface ReadContext extends RequestFacts {
   fetch(url: string, init?: RequestInit): Promise<Response>;
   /** The values of the variables that the tool names in `secrets`. */
   secrets: Record<string, string>;
+  /** A text as the model would be given it, with its credentials masked. */
+  mask(text: string): string;
   now: Date;
   timezone: string;
   signal: AbortSignal;

@@ -8,10 +8,13 @@ import type { Conversation } from "./conversation.ts";
 const TURN_SHARE = 0.7;
 /** An error, or an action's outcome, always gets through. */
 const MIN_TOKENS = 200;
+/** A page seldom takes more than this share of what the budget reserves for it. */
+const PDF_SHARE = 0.4;
 
 function tokensOf(message: Message): number {
   if (message.role === "model") return estimateTokens(JSON.stringify(message.parts));
-  return estimateTokens(message.text) + ((message.role === "tool" && message.media?.maxTokens) || 0);
+  const { maxTokens = 0, mediaType } = (message.role === "tool" && message.media) || {};
+  return estimateTokens(message.text) + maxTokens * (mediaType === "application/pdf" ? PDF_SHARE : 1);
 }
 
 const sumOf = (messages: Message[]): number => messages.reduce((sum, one) => sum + tokensOf(one), 0);

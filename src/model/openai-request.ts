@@ -48,7 +48,7 @@ function fromTool(
   const result = (content: string): ChatMessage => ({ role: "tool", tool_call_id: callId, content });
   if (!media) return { result: result(isError ? `Error: ${text}` : text), shown: [] };
   const isPdf = media.mediaType === "application/pdf";
-  if (quirks.has(isPdf ? "no_pdfs" : "no_images")) return { result: result(UNSEEN), shown: [] };
+  if (quirks.has(isPdf ? "no_pdfs" : "no_images")) return { result: result(`${text}\n${UNSEEN}`), shown: [] };
   const url = `data:${media.mediaType};base64,${mediaData?.get(media.key)}`;
   return {
     result: result(text),

@@ -1,4 +1,5 @@
 import type { Block } from "./blocks.ts";
+import { SOURCE } from "./formats/rendering.ts";
 import type { Outline } from "./passages/outline.ts";
 import { WORD_SCHEMA, WordIndex } from "./passages/word-index.ts";
 import type { FileEntry } from "./schemas.ts";
@@ -157,13 +158,28 @@ export class Catalog {
 
   /** `before` is what this returned for the file's block before. */
   addBlock(path: string, block: Block, before: Outline | undefined): Outline {
+    const { id, text } = this.#insertBlock(path, block);
+    return this.addWords(id, path, { ...block, text }, before);
+  }
+
+  /** A web page's markup is for regular expressions alone: ranked passages would be full of it. */
+  addSourceBlock(path: string, block: Block): void {
+    const { text } = this.#insertBlock(path, {
+      ...block,
+      place: SOURCE.place,
+      row: SOURCE.firstRow + block.row,
+    });
+    this.indexedCharacters += text.length;
+  }
+
+  #insertBlock(path: string, block: Block): { id: number; text: string } {
     const text = block.overlap + block.text;
     const cuts = [Number(block.overlap !== ""), Number(block.unfinished)];
     const values = [path, block.row, block.line, block.place, ...cuts, text];
     const insert = "INSERT INTO index_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id";
     const { id } = this.#storage.sql.exec<{ id: number }>(insert, ...values).one();
     this.#run("INSERT INTO index_trigrams (rowid, text) VALUES (?, ?)", id, foldCase(text));
-    return this.addWords(id, path, { ...block, text }, before);
+    return { id, text };
   }
 
   addWords(...[id, path, block, before]: Parameters<WordIndex["addBlock"]>): Outline {

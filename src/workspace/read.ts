@@ -1,7 +1,8 @@
 import { Refusal } from "../core/refusal.ts";
 import { type Block, blocksOf, ROW_CHARACTERS } from "./blocks.ts";
-import type { Description, Media } from "./formats/content.ts";
+import type { Description, Media, ShownPages } from "./formats/content.ts";
 import { type HeavyGate, withFile } from "./formats/open.ts";
+import { isWebPage, rendered } from "./formats/rendering.ts";
 import { RESULT_BYTES, requireCount } from "./limits.ts";
 import { Outline } from "./outline.ts";
 
@@ -10,6 +11,10 @@ export interface LineRange {
   maxLines?: number;
   /** Goes on past the range, to give the whole file's length and outline. */
   withOverview?: boolean;
+  /** Gives a web page as a reader sees it, and with a PDF's text those of its pages that are doubtful. */
+  asSeen?: boolean;
+  /** These pages of a PDF, instead of lines. */
+  pages?: number[];
 }
 
 interface TextReading {
@@ -21,6 +26,9 @@ interface TextReading {
   more: string | null;
   /** Of the whole file, or of its first `lineCount` lines if it is not `isWhole`. */
   overview?: { lineCount: number; isWhole: boolean; outline: string };
+  /** The text is not what the file holds, so it must never be written back. */
+  isRendering?: true;
+  shown?: ShownPages;
 }
 
 /** Extracting a document's text is slow, so an overview goes only this far past the range. */
@@ -112,6 +120,15 @@ async function takeLinesWithOverview(
   }
 }
 
+/** Notes in `seen` where each block lies, as it passes. */
+async function* noting(blocks: AsyncIterable<Block>, seen: Omit<Block, "text">[]): AsyncGenerator<Block> {
+  for await (const block of blocks) {
+    const { text: _text, ...position } = block;
+    if (block.place) seen.push(position);
+    yield block;
+  }
+}
+
 /** Reads an object as text, media or a description. `name` is the file's name as people know it. */
 export async function readObject(
   object: R2ObjectBody | null,
@@ -125,10 +142,24 @@ export async function readObject(
   return withFile({ name, size: object.size, body: object.body }, (file) =>
     file.withContent<Reading>(gate, async (content) => {
       if (content.kind !== "text") return content;
-      const blocks = blocksOf(content.passages);
-      return range.withOverview
+      const { passages, pages } = content;
+      if (pages && range.pages?.length) {
+        const shown = await pages.show(range.pages.map((page) => requireCount(page, "A page")));
+        return { kind: "text", text: shown.text ?? "", startLine: 1, endLine: 0, more: null, shown };
+      }
+      const isRendering = range.asSeen && isWebPage(name, file.format);
+      const seen: Omit<Block, "text">[] = [];
+      const blocks = noting(blocksOf(isRendering ? rendered(passages, file.pacer) : passages), seen);
+      const reading = await (range.withOverview
         ? takeLinesWithOverview(blocks, name, startLine, maxLines)
-        : takeLines(blocks, startLine, maxLines);
+        : takeLines(blocks, startLine, maxLines));
+      if (isRendering) return { ...reading, isRendering };
+      if (!pages || !range.asSeen) return reading;
+      const inRange = seen.filter(
+        ({ row, rowCount }) => row <= reading.endLine && row + rowCount > startLine,
+      );
+      const doubtful = pages.doubtfulAmong(inRange.map(({ place }) => place ?? ""));
+      return doubtful.length > 0 ? { ...reading, shown: await pages.show(doubtful) } : reading;
     }),
   );
 }

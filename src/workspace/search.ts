@@ -1,5 +1,6 @@
 import { characterStart } from "./blocks.ts";
 import type { BlockRef, Catalog } from "./catalog.ts";
+import { SOURCE } from "./formats/rendering.ts";
 import { RESULT_BYTES } from "./limits.ts";
 import type { Matcher } from "./matcher.ts";
 import { COST, type Pacer } from "./pacer.ts";
@@ -76,7 +77,7 @@ async function describeGaps(search: Search): Promise<{ behind: boolean; notes: s
       break;
     }
     search.onNamed?.(path);
-    notes.push(`"${path}" was not searched: ${problem}`);
+    notes.push(`"${path}" was not searched in full: ${problem}`);
   }
   return { behind, notes };
 }
@@ -86,7 +87,8 @@ async function scan(search: Search, results: SearchHit[], roomBytes: number): Pr
   const { catalog, pattern, inScope, pacer } = search;
   const { generation } = catalog;
   let bytes = 0;
-  for (const { id, path, row } of candidates(search)) {
+  for (const { id, path, row: storedRow } of candidates(search)) {
+    const row = storedRow % SOURCE.firstRow;
     if (pacer.due) await pacer.pause();
     if (generation !== catalog.generation) return "The search is incomplete: the index is being rebuilt.";
     if (pacer.exhausted) {

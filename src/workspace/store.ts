@@ -5,12 +5,16 @@ import { bucketKey, type TeamContext } from "../runtime/context.ts";
 import { inHeavyTurn } from "../runtime/heavy-work.ts";
 import { blocksOf } from "./blocks.ts";
 import { Catalog } from "./catalog.ts";
+import { Bytes } from "./formats/bytes.ts";
 import { type HeavyGate, type Source, withFile } from "./formats/open.ts";
+import { isWebPage, rendered } from "./formats/rendering.ts";
+import { decodeText } from "./formats/text.ts";
 import { keepVersion } from "./history/versions.ts";
 import { COST, Pacer } from "./pacer.ts";
 import type { Outline } from "./passages/outline.ts";
 import { isFilePath } from "./paths.ts";
 import type { FileChange, FileEntry, SavedFile } from "./schemas.ts";
+import { requireDecodable, unreadableWarning } from "./upload-check.ts";
 
 const MAX_DEATHS = 3;
 const TOO_HEAVY = "This document is too heavy to open. Split it.";
@@ -120,6 +124,8 @@ export class Store {
   }
 
   async save(path: string, bytes: Uint8Array, change: Change): Promise<SavedFile> {
+    // What was once stored can always be put back.
+    if (change.cause === "upload" || change.cause === "sync") await requireDecodable(path, bytes);
     const found = await this.#prepare(path, md5(bytes), change);
     // The lock keeps out Oski's own writes; this keeps out those made straight in the bucket.
     const onlyIf = found ? { etagMatches: found.etag } : { etagDoesNotMatch: "*" };
@@ -127,7 +133,8 @@ export class Store {
     const object = await this.bucket.put(this.keyOf(path), bytes, { onlyIf });
     if (!object) throw changedFile(path);
     const file = entryOf(path, object);
-    const warning = await this.#index(path, { file, body: bytes });
+    const warning =
+      (await this.#index(path, { file, body: bytes })) ?? (await unreadableWarning(path, bytes));
     return warning ? { ...file, warning } : file;
   }
 
@@ -177,15 +184,34 @@ export class Store {
     return withFile(source, async (file) => {
       if (file.format === "image" || file.format === "binary") return null;
       return file.withContent(gate, async (content) => {
-        if (content.kind !== "text") return "This PDF is a scan, with no text to search.";
+        if (content.kind !== "text") return null;
+        const isPage = isWebPage(source.name, file.format);
         let outline: Outline | undefined;
-        for await (const block of blocksOf(content.passages)) {
+        for await (const block of blocksOf(
+          isPage ? rendered(content.passages, file.pacer) : content.passages,
+        )) {
           if (!block.heading) outline = this.catalog.addBlock(source.name, block, outline);
           await file.pacer.pace(COST.row + block.text.length * COST.indexedCharacter);
         }
-        return null;
+        if (isPage) await this.#addSourceBlocks(source);
+        return content.pages?.warning() ?? null;
       });
     });
+  }
+
+  async #addSourceBlocks(source: Source): Promise<void> {
+    // A stream has been used up by the rendering.
+    const body = source.body instanceof Uint8Array ? source.body : (await this.get(source.name))?.body;
+    if (!body) return;
+    const bytes = new Bytes(body);
+    try {
+      for await (const block of blocksOf(decodeText(bytes, this.#pacer))) {
+        this.catalog.addSourceBlock(source.name, block);
+        await this.#pacer.pace(COST.row + block.text.length * COST.indexedCharacter);
+      }
+    } finally {
+      await bytes.close();
+    }
   }
 
   /** A document that runs the object out of memory would do so at every repair, unless it is given up. */

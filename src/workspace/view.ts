@@ -5,6 +5,7 @@ import { maskAcross, maskSecrets } from "../core/secrets.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import type { Description, Media } from "./formats/content.ts";
 import { withFile } from "./formats/open.ts";
+import { isWebPage, rendered } from "./formats/rendering.ts";
 import { missingFile } from "./read.ts";
 import type { FileEntry } from "./schemas.ts";
 import type { Store } from "./store.ts";
@@ -76,9 +77,12 @@ export async function viewFile(store: Store, path: string, span: Span): Promise<
   try {
     const content = await withFile({ name: path, size: object.size, body: object.body }, (opened) => {
       store.requireReadable(path);
-      return opened.withContent<FileView["content"]>(store.heavy, async (content) =>
-        content.kind === "text" ? pageOf(blocksOf(content.passages), span, store.team.secrets) : content,
-      );
+      return opened.withContent<FileView["content"]>(store.heavy, async (content) => {
+        if (content.kind !== "text") return content;
+        const { passages } = content;
+        const seen = isWebPage(path, opened.format) ? rendered(passages, opened.pacer) : passages;
+        return pageOf(blocksOf(seen), span, store.team.secrets);
+      });
     });
     return { file, content };
   } catch (error) {

@@ -12,6 +12,8 @@ export interface Media {
   bytes: Uint8Array;
   /** An upper bound, for the budget's reservation. */
   maxTokens: number;
+  /** What goes with it, and stands in for it wherever it cannot be shown. */
+  text?: string;
 }
 
 export interface Description {
@@ -19,4 +21,23 @@ export interface Description {
   text: string;
 }
 
-export type Content = { kind: "text"; passages: AsyncIterable<Passage> } | Media | Description;
+/** A PDF's page is billed as an image, 5,000 tokens at most, and as the text found on it. */
+export const PAGE_TOKENS = 8000;
+
+export interface ShownPages {
+  /** Which pages these are, or why there are none. */
+  note: string;
+  media?: Media;
+  /** All of their text. */
+  text?: string;
+}
+
+/** A PDF's pages themselves, for where its text cannot stand for them. It knows the passages read so far. */
+export interface Pages {
+  doubtfulAmong(places: string[]): number[];
+  show(numbers: number[]): Promise<ShownPages>;
+  /** What the text leaves out. */
+  warning(): Promise<string | null>;
+}
+
+export type Content = { kind: "text"; passages: AsyncIterable<Passage>; pages?: Pages } | Media | Description;

@@ -27,9 +27,13 @@ function* streamsOf(bytes: Uint8Array): Generator<Uint8Array> {
   }
 }
 
-/** PDF.js unpacks each stream whole, with no limit. This measures the deflated ones first, keeping nothing. */
-export async function requireUnpackable(bytes: Uint8Array, pacer: Pacer): Promise<void> {
+/**
+ * PDF.js unpacks each stream whole, with no limit. This measures the deflated ones first, keeping
+ * nothing, and gives the size of the largest.
+ */
+export async function requireUnpackable(bytes: Uint8Array, pacer: Pacer): Promise<number> {
   let totalBytes = 0;
+  let largestBytes = 0;
   for (const stream of streamsOf(bytes)) {
     let streamBytes = 0;
     let lastOutputAt = 0;
@@ -53,5 +57,7 @@ export async function requireUnpackable(bytes: Uint8Array, pacer: Pacer): Promis
       if (streamBytes > before) lastOutputAt = at;
       await pacer.pace(PACKED_SLICE_BYTES + streamBytes - before);
     }
+    largestBytes = Math.max(largestBytes, streamBytes);
   }
+  return largestBytes;
 }

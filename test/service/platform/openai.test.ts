@@ -12,21 +12,17 @@ import {
   startOski,
   until,
 } from "../../support/index.ts";
+import { drawnPdf, PICTURE } from "../../workerd/workspace/pdf-files.ts";
 import { newAgent } from "../agents/agent.ts";
 import { answerTo, callThenReport, runTask, textsAfter } from "../conversation.ts";
 
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
-const BLANK_PDF = `%PDF-1.4
-1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
-2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
-3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>> endobj
-trailer <</Root 1 0 R>>`;
 const files = {
   "a.md": "alpha",
   "b.md": "beta",
   "logo.png": Buffer.from(PIXEL, "base64"),
-  "scan.pdf": BLANK_PDF,
+  "scan.pdf": drawnPdf(PICTURE),
 };
 
 const reading = (...paths) => callTools(...paths.map((file_path) => ["read_file", { file_path }]));

@@ -2,6 +2,7 @@ import { deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../src/core/limits.ts";
 import { excel, pdf, word } from "./documents.ts";
+import { drawnPdf, PICTURE } from "./pdf-files.ts";
 import { hits, inWorkspace, refusal, utf8 } from "./setup.ts";
 
 const CLEAN = "Café\nПривет 東京 😀\n";
@@ -79,11 +80,11 @@ test("a PDF is refused if a page unpacks to too much, but not for a large pictur
   );
 });
 
-test("a PDF is text by page, and a scan or an image is media", () => {
+test("a PDF is text by page, a scan comes with its pages, and an image is media", () => {
   const gif = Buffer.from("GIF89a\x1c\0\x1c\0\0\0\0;", "latin1");
   const files = {
     "a.pdf": pdf(["Intro", "Refunds"]),
-    "scan.pdf": pdf([""]),
+    "scan.pdf": drawnPdf(PICTURE),
     "a.gif": gif,
     "a.bin": new Uint8Array(9),
   };
@@ -93,7 +94,10 @@ test("a PDF is text by page, and a scan or an image is media", () => {
       results: [{ path: "a.pdf", line: 4, place: "page 2" }],
       note: expect.stringContaining('"scan.pdf" was not searched'),
     });
-    expect(await workspace.read("scan.pdf", {})).toMatchObject({ bytes: files["scan.pdf"], maxTokens: 8000 });
+    expect(await workspace.read("scan.pdf", { asSeen: true })).toMatchObject({
+      text: "[page 1: a scan or picture]",
+      shown: { media: { bytes: files["scan.pdf"], maxTokens: 8000 } },
+    });
     expect(await workspace.read("a.gif", {})).toMatchObject({ kind: "media", mediaType: "image/gif" });
     expect(await workspace.read("a.bin", {})).toMatchObject({ kind: "description" });
   });
@@ -127,7 +131,7 @@ test("Excel gives dates and numbers as the sheet shows them", () => {
 const LOCK = `/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<${"11".repeat(32)}>/U<${"22".repeat(32)}>>>`;
 
 test.each([
-  ["a.csv", "UTF-8", () => Buffer.from("Café;1\n", "latin1")],
+  ["a.md", "UTF-8", () => Buffer.from("Café;1\n", "latin1")],
   ["a.txt", "byte-order mark", () => Buffer.from("unmarked", "utf16le")],
   ["a.pdf", "encrypted", () => pdf(["secret"], LOCK)],
   ["b.pdf", "damaged", () => utf8("%PDF-1.4 nothing")],
