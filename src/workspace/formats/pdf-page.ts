@@ -13,6 +13,8 @@ export interface Page {
 
 /** Fewer characters than this may be no more than a scanner's footer or a stamp. */
 const SPARSE_CHARACTERS = 400;
+/** Following the drawing doubles the time, and an alarm has 30 s. In a longer file only sparse pages get it. */
+const MAX_DRAWN_PAGES = 500;
 /** Shares of the page: a picture that is more than a logo, and one that may be the page itself. */
 const PICTURE_SHARE = 0.05;
 const SCAN_SHARE = 0.25;
@@ -60,13 +62,15 @@ async function spansOf(page: PdfPage): Promise<Span[]> {
 export async function readPage(pdf: Pdf, number: number, mayDraw: boolean): Promise<Page> {
   const page = await pdf.getPage(number);
   const printed = await spansOf(page);
-  const drawing = mayDraw ? await drawingOf(page).catch(() => null) : null;
+  const letters = printed.map((span) => span.text).join("");
+  const isSparse = letters.length < SPARSE_CHARACTERS;
+  const isDrawn = mayDraw && (isSparse || pdf.numPages <= MAX_DRAWN_PAGES);
+  const drawing = isDrawn ? await drawingOf(page).catch(() => null) : null;
   const cells = drawing ? splitTightCells(printed, drawing) : printed;
   const { spans, fields, notes, isDrawnOn } = annotate(cells, await page.getAnnotations(), page.rotate);
   const text = [layOut(spans, fields), ...notes].filter(Boolean).join("\n");
   page.cleanup();
 
-  const letters = printed.map((span) => span.text).join("");
   const result = (remark: string, isDoubtful: boolean): Page => {
     return { text, place: `page ${number}${remark && `: ${remark}`}`, isDoubtful };
   };
@@ -75,7 +79,7 @@ export async function readPage(pdf: Pdf, number: number, mayDraw: boolean): Prom
   }
   const { pictures = 1, shapes = 0 } = drawing ?? {};
   if (!letters && (pictures > 0 || shapes > 0)) return result("a scan or picture", true);
-  if (letters.length < SPARSE_CHARACTERS && (pictures >= SCAN_SHARE || shapes >= OUTLINED_SHAPES)) {
+  if (isSparse && (pictures >= SCAN_SHARE || shapes >= OUTLINED_SHAPES)) {
     return result("mostly a scan or picture", true);
   }
   if (drawing && hasStruckText(printed, drawing)) return result("with struck text", true);

@@ -87,6 +87,14 @@ test("put takes files and folders, get returns the bytes, and rm needs -r for a 
   expect(await stored("four/")).toEqual(["four/raw.bin"]);
 });
 
+test("sync names a CSV in a Windows code page, and sends the rest", async () => {
+  const root = folderWith({ "a.csv": Buffer.from("caf\u00e9;1", "latin1"), "b.md": "b" });
+  const { code, stdout } = await run("files", "sync", root, "--to=export");
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/failed +export\/a\.csv: .*CSV UTF-8/);
+  expect(await stored("export/")).toEqual(["export/b.md"]);
+});
+
 test("sync warns of text that cannot be read, names clutter, and at the top does not advise --delete", async () => {
   await clientOf(oski).files.put("elsewhere/a.md", "a");
   const root = folderWith({
