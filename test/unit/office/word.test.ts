@@ -164,14 +164,15 @@ test("notes, comments and text boxes follow their paragraph, and headers the bod
   const related = {
     footnotes: `<w:footnote w:id="7">${p("Net of tax")}</w:footnote>`,
     comments: `<w:comment w:id="0" w:author="Legal">${p("Too high")}</w:comment>`,
+    settings: `<w:footnotePr>${set("numFmt", "lowerLetter")}${set("numStart", 2)}</w:footnotePr>`,
     header1: `<w:hdr>${p("Draft")}</w:hdr>`,
     header2: `<w:hdr>${p("Draft")}</w:hdr>`,
     footer: `<w:ftr>${p("Page 1 of 3")}</w:ftr>`,
     chart: "<a:p><a:t>Sales</a:t></a:p>",
   };
   expect(await read(body, related)).toEqual([
-    "Fee[^1] due [picture: A map][chart: Sales]",
-    "[^1]: Net of tax",
+    "Fee[^b] due [picture: A map][chart: Sales]",
+    "[^b]: Net of tax",
     "[comment by Legal: Too high]",
     "[text box] Boxed",
     "[header]",

@@ -68,5 +68,6 @@ export async function readStyles(file: OfficeFile, part: string | undefined): Pr
     const own = styles.get(id) ?? headingOfName(id);
     return { ...resolve(own.style, depth + 1), ...own };
   };
-  return (id) => resolve(id);
+  const resolved = new Map([...styles.keys()].map((id) => [id, resolve(id)]));
+  return (id) => (id === undefined ? {} : (resolved.get(id) ?? headingOfName(id)));
 }

@@ -45,7 +45,7 @@ export async function textHandlers(
 
   const write = (text: string, font?: string): void => {
     fields.noteText();
-    const look = { ...styles(paragraph.style), ...styles(run.style), ...run };
+    const look: Properties = Object.assign({}, styles(paragraph.style), styles(run.style), run);
     writer.write(inFont(text, font ?? look.font), look);
   };
   const sign =
@@ -65,7 +65,7 @@ export async function textHandlers(
       return "";
     }
     const text = takeJoined() + content;
-    const properties = { ...styles(own.style), ...own };
+    const properties: Properties = Object.assign({}, styles(own.style), own);
     const item = countItem(properties);
     if (!text.trim()) return "";
     if (!properties.headingLevel || tables.isInTable())

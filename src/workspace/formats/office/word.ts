@@ -6,11 +6,12 @@ import { readLists } from "./word-lists.ts";
 import { readStyles } from "./word-styles.ts";
 import { textHandlers, type WordDocument } from "./word-text.ts";
 import { Writer } from "./writer.ts";
-import { each, type Handlers, isTrue } from "./xml.ts";
+import { each, type Handlers, integer, isTrue } from "./xml.ts";
 
 const NOTE_KINDS = ["footnote", "endnote", "comment"] as const;
 
 type NoteKind = (typeof NOTE_KINDS)[number];
+type NoteFormat = { format: string; start: number };
 type Notes = Map<string | undefined, string>;
 
 async function readNotes(document: WordDocument, kind: NoteKind, part: string | undefined): Promise<Notes> {
@@ -29,14 +30,38 @@ async function readNotes(document: WordDocument, kind: NoteKind, part: string | 
   return notes;
 }
 
+/** Whether notes count 1, 2, 3 or a, b, c, and from where. */
+async function readNoteFormats(
+  file: OfficeFile,
+  part: string | undefined,
+): Promise<Record<string, NoteFormat>> {
+  const formats: Record<string, NoteFormat> = {
+    footnote: { format: "1", start: 1 },
+    endnote: { format: "i", start: 1 },
+  };
+  await file.visit(
+    part,
+    each("numFmt numStart", ({ name, attributes: { val = "1" }, parent }) => {
+      const own = formats[parent?.name === "endnotePr" ? "endnote" : "footnote"] ?? {};
+      Object.assign(own, name === "numFmt" ? { format: val } : { start: integer(val, 1) });
+    }),
+  );
+  return formats;
+}
+
 /** Puts each note after the paragraph that refers to it, and takes it out of `notes`. */
-function referenceHandlers(writer: Writer, kind: NoteKind, notes: Notes): Handlers {
+function referenceHandlers(
+  writer: Writer,
+  kind: NoteKind,
+  notes: Notes,
+  numbers: NoteFormat | undefined,
+): Handlers {
   let count = 0;
   return each(`${kind}Reference`, ({ attributes: { id, customMarkFollows } }) => {
     const text = notes.get(id) ?? "";
     notes.delete(id);
-    if (kind === "comment") return writer.aside(text);
-    const label = isTrue(customMarkFollows) ? "*" : formatNumber(++count, kind === "endnote" ? "i" : "1");
+    if (!numbers) return writer.aside(text);
+    const label = isTrue(customMarkFollows) ? "*" : formatNumber(numbers.start + count++, numbers.format);
     writer.write(`[^${label}]`);
     writer.aside(`[^${label}]: ${text}`);
   });
@@ -65,9 +90,10 @@ export async function* readWord(file: OfficeFile): AsyncGenerator<Passage> {
     }
     rest.set(kind, texts);
   }
+  const formats = await readNoteFormats(file, partsOfType(relations, "settings")[0]);
   for (const kind of NOTE_KINDS) {
     const notes = await readNotes(document, kind, partsOfType(relations, `${kind}s`)[0]);
-    Object.assign(handlers, referenceHandlers(writer, kind, notes));
+    Object.assign(handlers, referenceHandlers(writer, kind, notes, formats[kind]));
     rest.set(`${kind}s`, notes);
   }
   yield* writer.read(main, handlers);
