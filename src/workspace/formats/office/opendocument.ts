@@ -27,7 +27,7 @@ async function readCharts(file: OfficeFile): Promise<Map<string, string>> {
       table: skip,
       p: (element) => withText(element, (text) => titles.push(file.keep(text))),
     });
-    charts.set(path, titles.join("; "));
+    charts.set(path, titles.filter(Boolean).join("; "));
   }
   return charts;
 }
