@@ -6,7 +6,7 @@ export const zip = (parts, options = {}) =>
   zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])), options);
 
 /** Each key is a relation's id, and also its type once any digits are dropped. */
-export const relations = (targets) =>
+const relations = (targets) =>
   `<Relationships>${Object.entries(targets)
     .map(([id, target]) => {
       const mode = id.startsWith("hyperlink") ? ' TargetMode="External"' : "";
@@ -15,7 +15,7 @@ export const relations = (targets) =>
     .join("")}</Relationships>`;
 
 /** A part, with the parts that it refers to by the keys of `related`. Each may also refer to a `hyperlink`. */
-export function part(name, xml, related = {}) {
+function part(name, xml, related = {}) {
   const targets = Object.fromEntries(Object.keys(related).map((id) => [id, `${id}.xml`]));
   const parts = {
     [`${name}.xml`]: xml,

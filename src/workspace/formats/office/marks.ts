@@ -67,7 +67,7 @@ export function tickBox(isTicked: boolean): string {
   return isTicked ? "☒" : "☐";
 }
 
-export function shortName(name = ""): string {
+function shortName(name = ""): string {
   return oneLine(name.slice(0, MAX_NAME_CHARACTERS));
 }
 
