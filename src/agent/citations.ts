@@ -9,7 +9,7 @@ const CODE_OR_BRACKETS = new RegExp(`${CODE.source}|${BRACKETS.source}`, "gms");
 /** What follows the path: lines, in any of the ways that models write them, or else a heading. */
 const LINES = /^[:#, ]+(?:lines? |L)?(\d+)(?: ?[-–] ?L?(\d+))?(?:, ?\d[\d–-]*)*$/i;
 /** Brackets at the end that may yet become a citation, or a link of the model's own. */
-const UNSETTLED = /\[(?:[^[\]\n]|\[[^[\]\n]*\]?){0,1000}(?:\](?:\([^()\n]{0,1000})?)?$/;
+const UNSETTLED = /\[(?:[^[\]\n]|\[[^[\]\n]*\]){0,1000}(?:\[[^[\]\n]*|\](?:\([^()\n]{0,1000})?)?$/;
 
 const wordsOf = (text = ""): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 
@@ -30,12 +30,16 @@ function narrow(excerpts: Excerpt[], where: string): Excerpt | undefined {
   return excerpts.find(({ heading }) => heading && wordsOf(heading) === wordsOf(where)) ?? excerpts[0];
 }
 
-function resolve(citation: string, seen: Excerpt[]): Excerpt | undefined {
+/** Its label is the path, unless the brackets hold other words too, which must not be lost. */
+function resolve(citation: string, seen: Excerpt[]): (Excerpt & { label: string }) | undefined {
   const text = citation.replace(/^`|`$/g, "").trim().normalize("NFC");
+  const named = seen.filter(({ path }) => text.includes(path.slice(path.lastIndexOf("/") + 1)));
   // A path can hold these marks itself, so the longest that names a file wins.
   for (const { index } of [...text.matchAll(/[:#,]|$/g)].reverse()) {
-    const excerpts = excerptsOf(text.slice(0, index), seen);
-    if (excerpts.length > 0) return narrow(excerpts, text.slice(index));
+    const where = text.slice(index);
+    const excerpt = narrow(excerptsOf(text.slice(0, index), named), where);
+    if (excerpt)
+      return { ...excerpt, label: /^(?:#|$)/.test(where) || LINES.test(where) ? excerpt.path : text };
   }
   return undefined;
 }
@@ -60,7 +64,7 @@ export function linkCitations(markdown: string, seen: Excerpt[], viewUrl: string
     const several = label.split(/[;,] +(?!\d|lines? )/).map((citation) => resolve(citation, seen));
     const cited = several.every(Boolean) ? several : [resolve(label, seen)];
     const links = cited.flatMap((one) =>
-      one ? `[${escapeLabel(one.path)}](${addressOf(one, viewUrl)})` : [],
+      one ? `[${escapeLabel(one.label)}](${addressOf(one, viewUrl)})` : [],
     );
     if (links.length === 0) return whole;
     // After "!" a link would be an image.

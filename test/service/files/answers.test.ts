@@ -149,6 +149,13 @@ describe("the first message", () => {
     expect(firstMessage()).not.toContain("<passages>");
   });
 
+  test("goes without passages when the search fails", async () => {
+    const fresh = await startOski();
+    await fresh.failStorage("r2");
+    expect(await runTask(fresh, "How much leave do I get?")).toMatchObject({ state: "done" });
+    await until(() => fresh.output.join().includes("task.search_failed"));
+  });
+
   test("says nothing of files without a root", async () => {
     const closed = await startOski({
       settings: { OSKI_WORKSPACE_ROOTS: undefined },

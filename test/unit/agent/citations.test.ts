@@ -23,6 +23,7 @@ test.each([
   ["[hr/leave.md:900]", leave("10-20")],
   ["[hr/leave.md:12][hr/leave.md:41]", `${leave("12-12")}, ${leave("41-41")}`],
   ["[hr/leave.md:12; a/index.md]", `${leave("12-12")}, [a/index.md](https://o.test/v?path=a/index.md)`],
+  ["[hr/leave.md: ask first]", leave("10-20").replace("md]", "md: ask first]")],
   ["Yes![hr/leave.md]", `Yes! ${leave("10-20")}`],
   ["[the policy](hr/leave.md:12)", leave("12-12").replace("[hr/leave.md]", "[the policy]")],
   [
@@ -54,4 +55,11 @@ test("a stream says what the whole answer does, however it is cut", () => {
     stream.end();
     expect(sent).toBe(link(text));
   }
+});
+
+test("a line of brackets that never close, as in a coloured log, is passed on", () => {
+  const line = `${"[31m error in the build ".repeat(40)}\n`;
+  let sent = "";
+  streamWithLinks(link, (piece) => (sent += piece)).add(line);
+  expect(sent).toBe(line);
 });
