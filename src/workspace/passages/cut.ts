@@ -2,7 +2,7 @@ import { characterStart } from "../blocks.ts";
 import { frontMatterOf, isSheet, type Outline, OutlineReader } from "./outline.ts";
 
 /** A passage ends at the paragraph that would take it past `usual`, or inside one at `most`. */
-const CHARACTERS = { underHeading: 120, least: 300, rows: 600, usual: 900, most: 1400 };
+const CHARACTERS = { underHeading: 120, least: 300, rows: 600, usual: 900, most: 1000 };
 
 /** A passage of a block, before it is scored. */
 export interface Piece {

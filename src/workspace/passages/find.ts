@@ -4,13 +4,15 @@ import type { FoundPassages } from "../schemas.ts";
 import { isBehind } from "../search.ts";
 import { type Candidate, candidatesIn } from "./candidates.ts";
 import { maskKeepingLines } from "./mask.ts";
-import { parseQuery, type Query } from "./query.ts";
-import { coversQuery, type Match, matcherFor, rarity, WEIGHT } from "./score.ts";
+import { parseQuery } from "./query.ts";
+import { coversQuery, type Match, match, rarity } from "./score.ts";
 import { selectPassages } from "./select.ts";
 import { shortlist } from "./shortlist.ts";
 
 /** What a passage gains from each wording but the one that it suits best. */
 const AGREEMENT_WEIGHT = 0.3;
+/** What a passage gains from its block's own rank, beside 1 for the best passage. */
+const BLOCK_WEIGHT = 0.5;
 /** A good match is looked for among the best so many. */
 const JUDGED = 5;
 
@@ -27,39 +29,44 @@ type Scored = Match & { candidate: Candidate };
 
 /** The index picks blocks, and their passages are scored here. `read` holds the blocks that other wordings have cut. */
 async function rank(
-  query: Query,
+  wording: string,
   { catalog, inScope, secrets, pacer }: PassageSearch,
   read: Map<number, Candidate[]>,
 ): Promise<{ scored: Scored[]; isGoodMatch: boolean }> {
   const { words } = catalog;
   const size = words.size();
-  const terms = new Set([...query.terms, ...query.compounds.map(({ term }) => term)]);
-  const rows = new Map([...terms].map((term) => [term, words.rowsWith(term)]));
-  const rarityOf = (term: string): number => rarity(rows.get(term) ?? 0, size);
-  const shares = new Map([...rows].map(([term, count]) => [term, count / size]));
+  const counts = new Map<string, number>();
+  const count = (...terms: string[]): number => {
+    const phrase = terms.join(" ");
+    if (!counts.has(phrase)) counts.set(phrase, words.rowsWith(phrase));
+    return counts.get(phrase) ?? 0;
+  };
+  const query = parseQuery(wording, count);
+  const rarityOf = (term: string): number => rarity(count(term), size);
+  const shares = new Map(query.lookUps.map((term) => [term, count(term) / size]));
   const blocks = await shortlist(shares, { words, inScope, pacer });
-  const match = matcherFor(query, rarityOf);
   const matches: (Scored & { blockScore: number })[] = [];
   for (const block of blocks) {
     const candidates =
       read.get(block.id) ?? candidatesIn(catalog, block, (text) => maskKeepingLines(text, secrets));
     read.set(block.id, candidates);
     for (const candidate of candidates) {
-      matches.push({ candidate, ...match(candidate), blockScore: block.score / (blocks[0]?.score ?? 1) });
+      matches.push({
+        candidate,
+        ...match(query, candidate, rarityOf),
+        blockScore: block.score / (blocks[0]?.score ?? 1),
+      });
     }
     await pacer.pace(candidates.length * COST.passage);
   }
   const best = matches.reduce((most, { score }) => Math.max(most, score), 0);
   const scored = matches
     .filter(({ score }) => score > 0)
-    .map((one) => ({ ...one, score: one.score / best + WEIGHT.block * one.blockScore }))
+    .map((one) => ({ ...one, score: one.score / best + BLOCK_WEIGHT * one.blockScore }))
     .sort((a, b) => b.score - a.score);
   return {
     scored,
-    isGoodMatch: scored
-      .slice(0, JUDGED)
-      .map((one) => coversQuery(query, one, rarityOf))
-      .some(Boolean),
+    isGoodMatch: scored.slice(0, JUDGED).some((one) => coversQuery(query, one, rarityOf)),
   };
 }
 
@@ -70,7 +77,7 @@ export async function findPassages(search: PassageSearch): Promise<FoundPassages
   const scores = new Map<Candidate, number>();
   let isGoodMatch = false;
   for (const wording of new Set(search.queries)) {
-    const ranking = await rank(parseQuery(wording), search, read);
+    const ranking = await rank(wording, search, read);
     isGoodMatch ||= ranking.isGoodMatch;
     for (const { candidate, score } of ranking.scored) {
       const other = scores.get(candidate) ?? 0;

@@ -1,10 +1,20 @@
-import { SMALL_TALK } from "./stop-words.ts";
+import { SMALL_TALK, VAGUE_WORDS } from "./stop-words.ts";
+import { synonymsOf } from "./synonyms.ts";
 import { fold, isStopWord, pairsOf, partsOf, stem, UNSPACED, withoutMarkup, wordsOf } from "./terms.ts";
 
-/** Bounds the look-ups that one wording costs. */
-const MAX_TERMS = 48;
+/** These bound the look-ups that one wording costs. */
+const MAX_WORDS = 120;
+const MAX_TERMS = 64;
 /** Japanese writes its grammar in short runs of this script. */
 const PARTICLE = /^\p{sc=Hiragana}{1,3}$/u;
+
+/** A word that no more blocks than this have may be two words run together. */
+const HARDLY_KNOWN = 2;
+const LEAST_PART = 3;
+const LONGEST_SPLIT = 24;
+
+/** How many blocks have these terms, one after the other. */
+export type CountRows = (...terms: string[]) => number;
 
 /** Several words as one, such as "timesheet" for "time sheet". A text that has it has each of them. */
 interface Compound {
@@ -14,10 +24,21 @@ interface Compound {
   isTyped: boolean;
 }
 
+export interface Word {
+  term: string;
+  /** The term, and the compounds that hold it. */
+  forms: string[];
+  /** Only those that the files use more than they do the word itself. */
+  synonyms: string[];
+}
+
 export interface Query {
   /** In the order typed. */
   terms: string[];
-  compounds: Compound[];
+  words: Word[];
+  identifiers: string[];
+  /** What to ask the index for. */
+  lookUps: string[];
   isSmallTalk: boolean;
 }
 
@@ -35,6 +56,21 @@ function termsOfParts(parts: string[]): string[] {
   });
 }
 
+/** "GroundTruth" or "helpdesk" as two words, if that is how the files mostly spell it. */
+function asFilesSpell(parts: string[], count: CountRows): string[] {
+  const [word = ""] = parts;
+  if (parts.length > 1 || word.length > LONGEST_SPLIT || !/^\p{LC}+$/u.test(word) || isStopWord(word))
+    return parts;
+  let [best, most] = [parts, count(stem(word))];
+  const mayBeAnywhere = most <= HARDLY_KNOWN;
+  for (let at = LEAST_PART; at <= word.length - LEAST_PART; at++) {
+    const halves = [word.slice(0, at), word.slice(at)];
+    const rows = mayBeAnywhere || /^\p{Lu}\p{Ll}/u.test(word.slice(at)) ? count(...halves.map(stem)) : 0;
+    if (rows > most) [best, most] = [halves, rows];
+  }
+  return best;
+}
+
 function compoundsOf(words: string[][]): Compound[] {
   const compound = (parts: string[], isTyped: boolean): Compound => {
     return { term: stem(parts.join("")), parts: termsOfParts(parts), isTyped };
@@ -50,16 +86,32 @@ function compoundsOf(words: string[][]): Compound[] {
 }
 
 /** Reads plain words. No character is an operator, so nothing that is typed can be a syntax error. */
-export function parseQuery(text: string): Query {
+export function parseQuery(text: string, count: CountRows): Query {
   const typed = wordsOf(withoutMarkup(text)).flatMap(segmentsOf);
   const isShouted = typed.length > 2 && !/\p{Ll}/u.test(text);
   const all = typed.map((word) => partsOf(isShouted ? word.toLowerCase() : word));
-  const meant = all.filter((parts) => parts.join("") === "US" || !SMALL_TALK.has(fold(parts.join(""))));
-  const isSmallTalk = termsOfParts(meant.flat()).length === 0;
-  const words = isSmallTalk ? all : meant;
+  const isIn = (list: Set<string>, parts: string[]): boolean =>
+    parts[0] !== "US" && list.has(fold(parts.join("")));
+  const meant = all.filter((parts) => !isIn(SMALL_TALK, parts));
+  const kept = termsOfParts(meant.flat()).length > 0 ? meant : all;
+  const spelt = kept.slice(0, MAX_WORDS).map((parts) => asFilesSpell(parts, count));
+  const terms = termsOfParts(spelt.flat()).slice(0, MAX_TERMS);
+  const vague = termsOfParts(all.filter((parts) => isIn(VAGUE_WORDS, parts)).flat());
+  const compounds = compoundsOf(spelt).filter(({ term }) => count(term) > 0);
+  const words = [...new Set(terms)].map((term) => ({
+    term,
+    forms: [term, ...compounds.filter(({ parts }) => parts.includes(term)).map((compound) => compound.term)],
+    synonyms: synonymsOf(term).filter((other) => !terms.includes(other) && count(other) > count(term)),
+  }));
+  // Two neighbours that are seldom joined would be a rare term, and outweigh all the others.
+  const usual = compounds.filter(({ term, parts, isTyped }) => isTyped || count(term) > count(...parts));
   return {
-    terms: termsOfParts(words.flat()).slice(0, MAX_TERMS),
-    compounds: compoundsOf(words),
-    isSmallTalk,
+    terms,
+    words,
+    identifiers: compounds.filter(({ isTyped }) => isTyped).map(({ term }) => term),
+    lookUps: [
+      ...new Set([...terms, ...usual.map(({ term }) => term), ...words.flatMap(({ synonyms }) => synonyms)]),
+    ],
+    isSmallTalk: kept !== meant || terms.every((term) => vague.includes(term) || /^\d\d?$/.test(term)),
   };
 }

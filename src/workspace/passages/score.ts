@@ -1,18 +1,13 @@
 import type { Candidate } from "./candidates.ts";
-import type { Query } from "./query.ts";
+import type { Query, Word } from "./query.ts";
 
 /** BM25's two constants, and the number of terms in a usual passage. */
 const BM25 = { saturation: 1.5, lengthEffect: 0.3, usualTerms: 80 };
 /** A term in one of these counts as this many in the passage's own text. */
-export const WEIGHT = {
-  headings: 1,
-  title: 1.5,
-  path: 1.5,
-  together: 0.3,
-  identifier: 0.5,
-  frontMatter: 0.6,
-  block: 0.5,
-};
+const FIELD_WEIGHT = { headings: 1, title: 1.5, path: 1.5 };
+const WEIGHT = { together: 0.5, identifier: 0.5, synonym: 0.7, titleMet: 0.3, frontMatter: 0.6 };
+/** Added to a title's length, so that a title of one word is not met in full. */
+const TITLE_SLACK = 4;
 
 export interface Match {
   score: number;
@@ -46,50 +41,51 @@ function frequency(candidate: Candidate, forms: string[]): number {
   if (kind === "rows") count = Math.min(count, 1);
   let sum = count / (1 - BM25.lengthEffect + (BM25.lengthEffect * body.length) / BM25.usualTerms);
   for (const field of ["headings", "title", "path"] as const) {
-    if (forms.some((form) => candidate[field].includes(form))) sum += WEIGHT[field];
+    if (forms.some((form) => candidate[field].includes(form))) sum += FIELD_WEIGHT[field];
   }
   return sum;
 }
 
+type RarityOf = (term: string) => number;
+
 /** BM25 over a passage and what stands above it, with more for words that stand together as they do in the query. */
-export function matcherFor(
-  query: Query,
-  rarityOf: (term: string) => number,
-): (candidate: Candidate) => Match {
-  const wanted = [...new Set(query.terms)].map((term) => {
-    const compounds = query.compounds.filter(({ parts }) => parts.includes(term));
-    return { term, forms: [term, ...compounds.map((compound) => compound.term)] };
-  });
-  const identifiers = query.compounds.filter(({ isTyped }) => isTyped);
-  const saturated = (count: number): number => count / (count + BM25.saturation);
-  return (candidate) => {
-    const found: string[] = [];
-    let score = 0;
-    for (const { term, forms } of wanted) {
-      const count = frequency(candidate, forms);
-      if (count > 0) found.push(term);
-      score += rarityOf(term) * saturated(count);
-    }
-    for (const { term } of identifiers) {
-      score += WEIGHT.identifier * rarityOf(term) * saturated(frequency(candidate, [term]));
-    }
-    const fields = [candidate.body, candidate.headings, candidate.title];
-    for (const [at, term] of query.terms.entries()) {
-      const next = query.terms[at + 1];
-      if (next && found.includes(next) && fields.some((terms) => standTogether(terms, term, next))) {
-        score += WEIGHT.together * Math.min(rarityOf(term), rarityOf(next));
-      }
-    }
-    return { score: candidate.kind === "front matter" ? score * WEIGHT.frontMatter : score, found };
+export function match(query: Query, candidate: Candidate, rarityOf: RarityOf): Match {
+  const strength = (forms: string[]): number => {
+    const count = frequency(candidate, forms);
+    return count / (count + BM25.saturation);
   };
+  const found: string[] = [];
+  let score = 0;
+  for (const { term, forms, synonyms } of query.words) {
+    const own = rarityOf(term);
+    const others = synonyms.map(
+      (other) => WEIGHT.synonym * Math.min(own, rarityOf(other)) * strength([other]),
+    );
+    const best = Math.max(own * strength(forms), ...others);
+    if (best > 0) found.push(term);
+    score += best;
+  }
+  for (const term of query.identifiers) score += WEIGHT.identifier * rarityOf(term) * strength([term]);
+  const fields = [candidate.body, candidate.headings, candidate.title];
+  for (const [at, term] of query.terms.entries()) {
+    const next = query.terms[at + 1];
+    if (next && found.includes(next) && fields.some((terms) => standTogether(terms, term, next))) {
+      score += WEIGHT.together * Math.min(rarityOf(term), rarityOf(next));
+    }
+  }
+  // A page whose title says little but what was asked is about it.
+  const { title } = candidate;
+  const titleMet = title.filter((term) => query.lookUps.includes(term)).length / (title.length + TITLE_SLACK);
+  score *= 1 + WEIGHT.titleMet * titleMet;
+  return { score: candidate.kind === "front matter" ? score * WEIGHT.frontMatter : score, found };
 }
 
-const GOOD_SHARE = 0.3;
+const GOOD_MATCH = { share: 0.3, words: 4 };
 
 /** Whether a passage has enough of what was asked, by weight, to be worth showing unasked. */
-export function coversQuery(query: Query, { found }: Match, rarityOf: (term: string) => number): boolean {
-  const terms = [...new Set(query.terms)];
-  const weigh = (some: string[]): number => some.reduce((sum, term) => sum + rarityOf(term), 0);
-  if (query.isSmallTalk || found.length < Math.min(2, terms.length)) return false;
-  return found.length >= 4 || weigh(found) >= GOOD_SHARE * weigh(terms);
+export function coversQuery({ words, isSmallTalk }: Query, { found }: Match, rarityOf: RarityOf): boolean {
+  const weigh = (some: Word[]): number => some.reduce((sum, { term }) => sum + rarityOf(term), 0);
+  const met = words.filter(({ term }) => found.includes(term));
+  if (isSmallTalk || met.length < Math.min(2, words.length)) return false;
+  return met.length >= GOOD_MATCH.words || weigh(met) >= GOOD_MATCH.share * weigh(words);
 }

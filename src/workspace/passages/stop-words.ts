@@ -19,3 +19,10 @@ bitte danke das dem den der ein eine es fur gibt guten hallo ich ist kann morgen
 bonjour ce combien de des du est et je la le les merci ou pour quand que quel quelle qui salut sont un une
 buenos como cual cuando cuanto del dias donde el en gracias hola las los para por puedo una
 什么 怎么 如何 多少 可以 是 的 了 吗 呢 我 我们 请问 你好 谢谢 何 教え こんにちは ありがとう`);
+
+/** A query with no other words than these names no subject. */
+export const VAGUE_WORDS =
+  setOf(`able actually after already also always back before best brand come else even ever
+find first give go grab happen here instead keep let like long look lot make many maybe mean might must need new next now
+off once only other out own possible put quickest right said same say see should some someone something still stuff
+supposed take thing things think time today too try up use using very want way while without work`);

@@ -62,8 +62,8 @@ export class WordIndex {
     );
   }
 
-  rowsWith(term: string): number {
-    return this.#count("SELECT count(*) AS n FROM index_words WHERE index_words MATCH ?", anyOf([term]));
+  rowsWith(phrase: string): number {
+    return this.#count("SELECT count(*) AS n FROM index_words WHERE index_words MATCH ?", anyOf([phrase]));
   }
 
   /** Best first. A limit of -1 is none. */
