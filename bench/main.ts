@@ -7,6 +7,7 @@ import { firstWords } from "./first-words.ts";
 import { history } from "./history.ts";
 import { input } from "./input.ts";
 import { mention } from "./mention.ts";
+import { passages } from "./passages.ts";
 import { profile } from "./profile.ts";
 import { relay } from "./relay.ts";
 import { search } from "./search.ts";
@@ -91,5 +92,15 @@ command
   .option("--folder <out>", "write each model request there, and wait for its reply")
   .action((dir: string, questions: string, options) =>
     withBench(async (bench) => console.log(await relay(bench, [dir, questions], options))),
+  );
+command
+  .command("passages")
+  .description(
+    "Measures ranked search on a folder of files: its hits, its speed beside ripgrep, and its size.",
+  )
+  .argument("<dir>", "the files to search")
+  .argument("<questions>", "JSON lines, each with a question, a path and perhaps its evidence")
+  .action((dir: string, questions: string) =>
+    withBench(async (bench) => console.log(tableOf(await passages(bench, dir, questions)))),
   );
 await command.parseAsync();

@@ -39,7 +39,9 @@ async function storedBytes({ runtime, stateDir }: Rig): Promise<number> {
   await runtime.kill();
   using db = openDatabaseWith(stateDir, "index_words");
   return Number(
-    db.prepare("SELECT sum(pgsize) AS bytes FROM dbstat WHERE name LIKE '%index_%'").get()?.bytes,
+    db
+      .prepare("SELECT sum(pgsize) AS bytes FROM dbstat WHERE name GLOB 'index_*' OR name GLOB '*_index_*'")
+      .get()?.bytes,
   );
 }
 

@@ -33,6 +33,7 @@ const SHARED_FILES = [
   "src/model/spend-view.ts",
   "src/slack/api/manifest.ts",
   "src/slack/api/shared-channel-note.ts",
+  "src/workspace/passages/format.ts",
 ];
 
 // The formatter keeps each static import at the start of a line, with double quotes.

@@ -6,6 +6,7 @@ import generateTool from "./generate-tool.ts";
 import listFiles from "./list-files.ts";
 import readFile from "./read-file.ts";
 import scheduleTask from "./schedule-task.ts";
+import search from "./search.ts";
 import searchCode from "./search-code.ts";
 import slackPostDraft from "./slack-post-draft.ts";
 import updateInstructions from "./update-instructions.ts";
@@ -14,6 +15,7 @@ import writeFile from "./write-file.ts";
 /** One entry for each file in this folder. A test fails if one is missing. */
 export const builtInTools: Tool[] = [
   readFile,
+  search,
   searchCode,
   listFiles,
   writeFile,

@@ -2,7 +2,6 @@ import { hash, randomBytes } from "node:crypto";
 import { globSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import type { Files } from "./corpus.ts";
 import type { Rig } from "./rig.ts";
 
 const BLOBS = "r2/oski-files/blobs";
@@ -22,7 +21,10 @@ export function openDatabaseWith(stateDir: string, table: string): DatabaseSync 
  * Writes files into Miniflare's own store for R2, as if another tool had put them in the bucket. Through
  * its simulated API, 20,000 files take over a minute. Oski's index is not touched.
  */
-export async function putInBucket({ runtime, stateDir }: Rig, files: Files): Promise<void> {
+export async function putInBucket(
+  { runtime, stateDir }: Rig,
+  files: [path: string, body: string | Buffer][],
+): Promise<void> {
   // The store is made on first use.
   await runtime.bucket.list();
   await runtime.kill();

@@ -1,5 +1,5 @@
 import type { Transport } from "./transport.ts";
-import type { FileEntry, FolderAccess, KeptFile, SearchResult, SyncRecord } from "./types.ts";
+import type { FileEntry, FolderAccess, FoundPassages, KeptFile, SearchResult, SyncRecord } from "./types.ts";
 
 /** As many as the API takes at once. */
 const RECORDS_A_REQUEST = 500;
@@ -85,6 +85,14 @@ export class Files {
       const body = { source, files: files.slice(at, at + RECORDS_A_REQUEST) };
       await this.#http.call("POST /sync-records", body, { isRepeatable: true });
     }
+  }
+
+  /** The passages that best match plain words, best first. Up to five wordings are ranked together. */
+  passages(
+    words: string | string[],
+    { glob, maxChars }: { glob?: string; maxChars?: number } = {},
+  ): Promise<FoundPassages> {
+    return this.#http.call("GET /passages", { q: [words].flat(), glob, maxChars });
   }
 
   /** `pattern` is a regular expression. */

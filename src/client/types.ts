@@ -33,6 +33,7 @@ export type RecoveryPlan = Gives<"POST /actions/:actionId/recover">;
 export type RoutingView = Gives<"POST /routing">;
 export type RuleView = Gives<"GET /rules">["rules"][number];
 export type ScheduleView = Gives<"GET /schedules">["schedules"][number];
+export type FoundPassages = Gives<"GET /passages">;
 export type SearchResult = Gives<"GET /search">;
 export type StatusView = Gives<"GET /status">;
 export type SyncRecord = Gives<"GET /sync-records">["records"][number];

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { plural } from "../../core/text.ts";
+import { formatPassages } from "../../workspace/passages/format.ts";
 import { contextOf, listing, note, printContent, table } from "../context.ts";
 import { EXIT } from "../exit-codes.ts";
 import type { FolderOptions, UploadOptions } from "../sync/index.ts";
@@ -120,8 +121,22 @@ export function register(program: Command): void {
   registerFileHistory(files);
 
   program
+    .command("find")
+    .description("find the passages that best match plain words")
+    .argument("<words...>", "a question, some words or a file's name")
+    .option("--or <words>", "another wording; repeatable", collect)
+    .option("--glob <glob>", "only these files, such as 'docs/**/*.md'")
+    .option("--max-chars <count>", "the most text to return (default: 8000)", parseCount)
+    .action(async (words: string[], flags: { or?: string[]; glob?: string; maxChars?: number }) => {
+      const found = await connect().files.passages([words.join(" "), ...(flags.or ?? [])], flags);
+      show(found, formatPassages(found.passages));
+      const remark = [found.passages.length === 0 && "No matches.", found.note].filter(Boolean).join(" ");
+      if (remark && !isJson()) note(remark);
+    });
+
+  program
     .command("search")
-    .description("search the team's files")
+    .description("search the team's files for a pattern")
     .argument("<pattern>", "a regular expression; lower case matches any case")
     .option("-F, --fixed-strings", "take the pattern as plain text")
     .option("--glob <glob>", "only these files, such as 'docs/**/*.md'")

@@ -1,7 +1,11 @@
-import type { FoundPassage } from "../schemas.ts";
+type Passage = Record<"path" | "heading" | "text", string> & {
+  startLine: number;
+  endLine: number;
+  place: string | null;
+};
 
-/** For the model. Each begins with the citation that it would write. */
-export function formatPassages(passages: FoundPassage[]): string {
+/** For the model and the terminal. Each begins with its citation. */
+export function formatPassages(passages: Passage[]): string {
   const formatted = passages.map(({ path, heading, startLine, endLine, place, text }) => {
     if (text === "") return `[${path}] Only its name matches: it has no text to search.`;
     const head = [`[${path}:${startLine}-${endLine}]`, heading, place && `(${place})`];

@@ -1,16 +1,9 @@
-import { MASK, maskSecrets } from "../../core/secrets.ts";
+import { MASK, maskAcross } from "../../core/secrets.ts";
 
-/** A private key, or the end of one that began in the block before. */
-const PRIVATE_KEY =
-  /(?:-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w\s+/=]|\\[nr])*|^[\w\s+/=]*(?=-----END [A-Z ]{0,20}PRIVATE KEY))(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
+const END_OF_KEY = /^[\w\s+/=]*-----END [A-Z ]{0,20}PRIVATE KEY-----/;
 
-/** As `maskSecrets`, but the lines after a secret keep their numbers. */
+/** The lines after a secret keep their numbers. A private key may have begun in the block before. */
 export function maskKeepingLines(text: string, known: readonly string[]): string {
-  const withoutKeys = text.includes("PRIVATE KEY")
-    ? text.replace(PRIVATE_KEY, (key) => MASK + key.replace(/[^\n]/g, ""))
-    : text;
-  return maskSecrets(
-    withoutKeys,
-    known.flatMap((secret) => secret.split("\n")),
-  );
+  const rest = text.replace(END_OF_KEY, (key) => key.replace(/.+/g, MASK));
+  return maskAcross([rest], known).join("");
 }

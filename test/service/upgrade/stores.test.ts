@@ -72,6 +72,11 @@ test.each([
 
 test("files are read and searched, and an approved write is undone", async () => {
   expect((await get("/search?q=booked")).results).toMatchObject([{ path: "handbook/travel.md" }]);
+  await oski.cron();
+  await oski.idle();
+  const found = await get("/passages?q=how+is+it+booked");
+  expect(found.passages.map(({ path }) => path)).toContain("handbook/travel.md");
+  expect(found.note).toBeUndefined();
   expect(await get("/files/TODO.md")).toContain("book the train");
   expect((await oski.api("POST", `/actions/${life.actions.write}/undo`)).status).toBe(200);
   await until(async () => (await get("/files/TODO.md")) === "- renew the domain\n");
