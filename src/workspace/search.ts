@@ -1,3 +1,4 @@
+import { maskSecrets } from "../core/secrets.ts";
 import { characterStart } from "./blocks.ts";
 import type { BlockRef, Catalog } from "./catalog.ts";
 import { SOURCE } from "./formats/rendering.ts";
@@ -108,7 +109,8 @@ async function scan(search: Search, results: SearchHit[], roomBytes: number): Pr
       const hit: SearchHit = {
         path,
         line: block.line + offset,
-        text: excerpt(text, matcher, cutBefore, cutAfter),
+        // Masked first, since a piece of a credential no longer has its shape.
+        text: excerpt(maskSecrets(text), matcher, cutBefore, cutAfter),
       };
       const place = [block.place, row !== block.line && `read with start_line ${row + offset}`].filter(
         Boolean,

@@ -7,6 +7,7 @@ import { maskSecrets } from "../../core/secrets.ts";
 import { displayName } from "../../gate/decide.ts";
 import type { TeamContext } from "../../runtime/context.ts";
 import { operation, perform } from "../../runtime/operation.ts";
+import { SOURCE } from "../../workspace/formats/rendering.ts";
 import { fileOperations } from "../../workspace/operations.ts";
 import { normalizeFolder, normalizePath } from "../../workspace/paths.ts";
 import type { FoundPassages } from "../../workspace/schemas.ts";
@@ -40,7 +41,9 @@ async function findLines(team: TeamContext, actor: Actor, q: string): Promise<Fo
   const passages = results.map(({ path, line, text, place = "" }) => {
     // After a very long line, reading counts more lines than an editor does.
     const [, where = place, row = line] = /^(.*?)(?:, )?read with start_line (\d+)$/.exec(place) ?? [];
-    const lines = { startLine: Number(row), endLine: Number(row) };
+    // The view shows a web page as it is seen, which has none of its source's lines.
+    const first = where === SOURCE.place ? 1 : Number(row);
+    const lines = { startLine: first, endLine: first };
     return { path, heading: "", ...lines, place: where, text: maskSecrets(text, team.secrets) };
   });
   return { passages, note };
@@ -72,8 +75,7 @@ export const filePageOperations = {
     if (!found) return { path: normalizePath(path), found };
     const { file, content } = found;
     // An image's bytes come in a request of their own.
-    const shown =
-      content.kind === "media" ? ({ kind: isImage(content) ? "image" : "scan" } as const) : content;
+    const shown = content.kind === "media" ? ({ kind: "image" } as const) : content;
     return { path: normalizePath(path), found: { file, content: shown } };
   }),
 

@@ -32,8 +32,6 @@ const Content: FC<Found & { cited?: Span; takesFocus: boolean }> = ({ file: { pa
       return <Lines path={path} page={content} {...rest} />;
     case "image":
       return <img src={linkTo("/files/image", { path })} alt={nameOf(path)} />;
-    case "scan":
-      return <Empty title="No text to show">Oski reads this PDF from pictures of its pages.</Empty>;
     case "description":
       return <Empty title="No text to show">{content.text}</Empty>;
   }

@@ -43,6 +43,12 @@ test("a page that holds a credential is not shown", async () => {
   });
 });
 
+test("a search masks a token, even where its excerpt would cut through it", async () => {
+  const token = `eyJ${"a".repeat(20)}.eyJ${"b".repeat(200)}.${"c".repeat(43)}`;
+  await upload("news.md", `https://links.example.com/l/${token} is the bulletin. ${"More. ".repeat(80)}`);
+  expect((await search("bulletin")).results[0].text).toContain("/l/[secret] is the bulletin");
+});
+
 test("a task is shown sixty pages at most, and still gets the text", async () => {
   await upload("long.pdf", drawnPdf(...Array.from({ length: 20 }, () => PICTURE + at(50, 20, "Footer"))));
   const look = () => callTool("read_file", { file_path: "long.pdf" });
