@@ -1,6 +1,6 @@
 import { diffOf } from "../core/diff.ts";
 import { Refusal } from "../core/refusal.ts";
-import { MASK, maskSecrets } from "../core/secrets.ts";
+import { MASK, maskAcross, maskSecrets } from "../core/secrets.ts";
 import type { Preview } from "../gate/tables.ts";
 import { requireEditableSize } from "../workspace/edits.ts";
 import { missingFile } from "../workspace/read.ts";
@@ -38,7 +38,7 @@ export function previewChange(
   return {
     summary: `${version === null ? "Create" : "Change"} ${path}`,
     target: path,
-    diff: diffOf(text, next),
+    diff: diffOf(text, next, (lines) => maskAcross(lines, secrets)),
     binding: version,
   };
 }

@@ -10,16 +10,25 @@ function ended(text: string): string {
   return text === "" || text.endsWith("\n") ? text : `${text}\n`;
 }
 
-/** The hunks of a unified diff. */
-export function diffOf(before: string, after: string): string {
+/**
+ * The hunks of a unified diff. `mask` gets all the lines of each text, with their ends: a hunk can begin
+ * inside a secret, which could no longer be told by its shape.
+ */
+export function diffOf(before: string, after: string, mask = (lines: string[]) => lines): string {
   const patch = structuredPatch("", "", ended(before), ended(after), "", "", {
     context: 3,
     maxEditLength: MAX_CHANGED_LINES,
   });
   if (!patch) return `More than ${MAX_CHANGED_LINES} lines change. The new content replaces the old.`;
-  const hunks = patch.hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines,
-  ]);
+  const shownLines = (text: string): string[] => mask(ended(text).split(/(?<=\n)/));
+  const [old, next] = [shownLines(before), shownLines(after)];
+  const hunks = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => {
+    let [oldAt, newAt] = [oldStart - 1, newStart - 1];
+    const shown = lines.map(([sign]) => {
+      if (sign === " ") newAt++;
+      return `${sign}${sign === "+" ? next[newAt++] : old[oldAt++]}`.slice(0, -1);
+    });
+    return [`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`, ...shown];
+  });
   return clip(hunks.join("\n"), MAX_DIFF_CHARACTERS) || "Nothing changes.";
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { previewChange } from "../../../src/agent/file-change.ts";
 import { maskSecrets } from "../../../src/core/secrets.ts";
 import { applyEdit, applyEditAroundSecrets } from "../../../src/workspace/text-edit.ts";
 
@@ -41,4 +42,12 @@ test("an edit can neither change, uncover nor probe a credential", () => {
   expect(edit("app:[secret]", "x")).toThrow("only a person can change");
   expect(edit("://", " ")).toThrow("uncover");
   for (const guess of ["hunter", "hunted"]) expect(edit(guess, "x")).toThrow("not in the file. Find");
+});
+
+test("the diff of a change beside a private key shows no line of the key", () => {
+  const key = ["-----BEGIN PRIVATE KEY-----", "MIIEone", "MIIEtwo", "MIIEthree", "-----END PRIVATE KEY-----"];
+  const file = { path: "deploy.md", version: "1", text: ["Key:", ...key, "port: 1", ""].join("\n") };
+  const { diff } = previewChange(file, replace("port: 1", "port: 2"), []);
+  expect(diff).toBe("@@ -4,4 +4,4 @@\n [secret]\n [secret]\n [secret]\n-port: 1\n+port: 2");
+  expect(previewChange(file, "Key: gone\n", []).diff).not.toContain("MIIE");
 });
