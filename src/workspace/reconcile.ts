@@ -7,7 +7,7 @@ const PARALLEL_READS = 4;
 /** A few seconds of CPU. With the file that crosses it, that is still far from the 30 s that a request has. */
 const UPKEEP = { files: 300, bytes: 16 * 2 ** 20 };
 /** These are compressed and must be parsed, so each of their bytes counts many times. */
-const DOCUMENT = /\.(pdf|do[ct][xm]|xl[st][xm])$/i;
+const DOCUMENT = /\.(pdf|do[ct][xm]|xl[st][xm]|p(pt|ps|ot)[xm]|o[dt][tsp])$/i;
 const DOCUMENT_WEIGHT = 10;
 /** What a search or a listing repairs before it answers. */
 export const QUICK_REPAIR = { files: 8, bytes: 2 ** 20 };
