@@ -2,6 +2,7 @@ import { callsIn, type Message, type StoredMedia, type ToolCall } from "../core/
 import { Refusal } from "../core/refusal.ts";
 import { bucketKey, type TeamContext, transaction } from "../runtime/context.ts";
 import { publicUrl } from "../runtime/meta.ts";
+import { addFoldersRead, unsavedFolders } from "../runtime/restrictions.ts";
 import type { Prompt, Step, Task } from "../runtime/tables/tasks.ts";
 import { updateTask } from "../runtime/tasks.ts";
 import { PAGE_TOKENS } from "../workspace/formats/content.ts";
@@ -44,7 +45,16 @@ export class Conversation {
 
   static async open(team: TeamContext, task: Task): Promise<Conversation> {
     const stored = task.promptHash && readPrompt(team, task.promptHash);
-    if (stored) return new Conversation(team, task, stored, readSteps(team, task));
+    if (stored) {
+      const steps = readSteps(team, task);
+      const folders = steps.flatMap((step) => step.folders ?? []);
+      addFoldersRead(
+        team,
+        task.id,
+        folders.filter((folder) => !task.foldersRead?.includes(folder)),
+      );
+      return new Conversation(team, task, stored, steps);
+    }
     const request = await buildRequest(team, task);
     const prompt = buildPrompt(team);
     const conversation = new Conversation(team, task, prompt, []);
@@ -76,7 +86,8 @@ export class Conversation {
   }
 
   append(step: Step): void {
-    addStep(this.#team, this.#task, step);
+    const folders = step.kind === "reply" ? undefined : unsavedFolders(this.#team, this.#task.id);
+    addStep(this.#team, this.#task, { ...step, folders });
     this.#steps.push(step);
     this.hasNewReply ||= step.kind === "reply";
   }

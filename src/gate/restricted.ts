@@ -1,7 +1,8 @@
 import { foldersOver } from "../core/folders.ts";
 import type { TeamContext } from "../runtime/context.ts";
-import { restrictionsOver } from "../runtime/restrictions.ts";
+import { listRestrictions, restrictionsOver } from "../runtime/restrictions.ts";
 import { canPostFolders } from "../slack/api/folder-audience.ts";
+import { actionRows } from "./store.ts";
 import type { Action, Preview } from "./tables.ts";
 
 /** Stored previews hold these words, so they must not change. */
@@ -18,6 +19,13 @@ export function withRestrictedWarning(preview: Preview): Preview {
 /** The folders that an action may quote. One from version 0.1 has no list, but its diff is of its target. */
 export function foldersOfAction({ foldersRead, preview }: Pick<Action, "foldersRead" | "preview">): string[] {
   return foldersRead ?? (preview.diff && preview.target ? [preview.target] : []);
+}
+
+/** The folders that a schedule's text may quote, by the action that made it. None once it has been published. */
+export function foldersOfSchedule(team: TeamContext, { origin }: { origin: string }): string[] {
+  if (listRestrictions(team).length === 0) return [];
+  const action = actionRows.find(team, { id: origin });
+  return action?.isPrivate && !warnsOfRestrictedFolder(action.preview) ? foldersOfAction(action) : [];
 }
 
 export type Destination = { path: string } | { channel: string };

@@ -26,6 +26,12 @@ export function foldersOfFiles(team: TeamContext, paths: string[]): string[] {
 /** By task. Open folders wait here for the task's next write, so that reading them costs no row. */
 const unsaved = perTeam(() => new Map<string, string[]>());
 
+/** For a step to carry, so that a restart forgets none. */
+export function unsavedFolders(team: TeamContext, taskId: string): string[] | undefined {
+  const folders = unsaved(team).get(taskId);
+  return folders && [...new Set(folders)];
+}
+
 export function foldersReadBy(team: TeamContext, task: Pick<Task, "id" | "foldersRead">): string[] {
   return [...new Set([...(task.foldersRead ?? []), ...(unsaved(team).get(task.id) ?? [])])];
 }

@@ -7,6 +7,7 @@ import { DAY_MS, localDay, nextDayStart } from "../../core/time.ts";
 import { noInput } from "../../core/validate.ts";
 import { visibilityOf } from "../../gate/access.ts";
 import { displayName } from "../../gate/decide.ts";
+import { foldersOfSchedule } from "../../gate/restricted.ts";
 import { getAction } from "../../gate/store.ts";
 import { type AuditRow, auditHeadOf } from "../../runtime/audit.ts";
 import { isValidTime, tamperingOf } from "../../runtime/audit-chain.ts";
@@ -62,11 +63,13 @@ function foldersNamedBy(team: TeamContext, { type, data, tampered }: CheckedRow)
 async function mayRead(team: TeamContext, actor: Actor, row: CheckedRow): Promise<boolean> {
   const { type, taskId, actionId } = row;
   if (actor.kind === "key" || WORDLESS_TYPES.includes(type)) return true;
-  if (type === "schedule.added")
-    return (
-      row.actor === actorId(actor) ||
-      (!row.tampered && canSeeChannel(team, actor, JSON.parse(row.data).channel))
-    );
+  if (type === "schedule.added") {
+    const isOwn = row.actor === actorId(actor);
+    if (row.tampered) return isOwn;
+    const schedule = JSON.parse(row.data);
+    const isInReach = isOwn || (await canSeeChannel(team, actor, schedule.channel));
+    return isInReach && canReadFolders(team, actor, foldersOfSchedule(team, schedule));
+  }
   if (!taskId && !actionId) return canReadFolders(team, actor, foldersNamedBy(team, row));
   try {
     if (taskId && !(await canSeeTask(team, actor, getTask(team, taskId)))) return false;

@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { type Actor, actorId, isAdmin, isPersonId } from "../../core/actor.ts";
+import { type Audience, audienceOf } from "../../core/audience.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { noInput, numberInput } from "../../core/validate.ts";
+import { foldersOfSchedule } from "../../gate/restricted.ts";
 import { type TeamContext, transaction } from "../../runtime/context.ts";
 import { endpoint, operation } from "../../runtime/operation.ts";
 import { getRemoved, keepRemoved, nothingToRestore } from "../../runtime/removed.ts";
 import { canSeeChannel } from "../../slack/api/audience.ts";
+import { showingOfFolders } from "../../slack/api/folder-audience.ts";
 import { FRESH_TO_DECIDE_MS, lookUpPerson, toActor } from "../../slack/api/people.ts";
 import { cancelSchedule, SETTING_ORIGIN } from "./clock.ts";
 import { findSchedule, listSchedules, restoreSchedule } from "./store.ts";
@@ -27,7 +30,7 @@ const scheduleView = z.object({
 
 export type ScheduleView = z.output<typeof scheduleView>;
 
-function viewSchedule(schedule: Schedule): ScheduleView {
+export function viewSchedule(schedule: Schedule): ScheduleView {
   const { number, text, channel, ownerName, nextAt, failures, isHeld } = schedule;
   const nextRunAt = nextAt === null ? null : new Date(nextAt).toISOString();
   return {
@@ -42,12 +45,23 @@ function viewSchedule(schedule: Schedule): ScheduleView {
   };
 }
 
-async function visibleSchedules(team: TeamContext, actor: Actor): Promise<Schedule[]> {
+/** Its text is withheld if the audience may not read a folder that it could quote. */
+async function asShownTo(team: TeamContext, audience: Audience, schedule: Schedule): Promise<Schedule> {
+  const showing = await showingOfFolders(team, audience, foldersOfSchedule(team, schedule));
+  return showing === "room" ? schedule : { ...schedule, text: "(from a restricted folder)" };
+}
+
+export async function visibleSchedules(
+  team: TeamContext,
+  actor: Actor,
+  audience = audienceOf(actor),
+): Promise<Schedule[]> {
   const all = listSchedules(team);
   const isVisible = await Promise.all(
     all.map(({ ownerId, channel }) => ownerId === actorId(actor) || canSeeChannel(team, actor, channel)),
   );
-  return all.filter((_, index) => isVisible[index]);
+  const visible = all.filter((_, index) => isVisible[index]);
+  return Promise.all(visible.map((schedule) => asShownTo(team, audience, schedule)));
 }
 
 function mayManage(actor: Actor, { ownerId }: Pick<Schedule, "ownerId">): boolean {
@@ -108,7 +122,8 @@ export const scheduleOperations = {
         if (!owner || !(await canSeeChannel(team, owner, channel)))
           throw new Refusal("conflict", "Its owner can no longer post where it goes, so it stays removed.");
       }
-      return viewSchedule(restoreSchedule(team, actorId(actor), number));
+      const restored = restoreSchedule(team, actorId(actor), number);
+      return viewSchedule(await asShownTo(team, audienceOf(actor), restored));
     },
   }),
 };

@@ -1,12 +1,12 @@
 import type { Actor } from "../../core/actor.ts";
 import { oneLine } from "../../core/text.ts";
 import type { TeamContext } from "../../runtime/context.ts";
-import { perform } from "../../runtime/operation.ts";
+import { perform, requireAccess } from "../../runtime/operation.ts";
 import { showingOfChannel } from "../../slack/api/audience.ts";
 import { audienceHere, command, parseNumbered, type Speaker } from "../../slack/bot/command.ts";
 import type { HomeSection } from "../../slack/bot/home.ts";
 import { bullets } from "../../slack/bot/reports.ts";
-import { type ScheduleView, scheduleOperations } from "./operations.ts";
+import { type ScheduleView, scheduleOperations, viewSchedule, visibleSchedules } from "./operations.ts";
 
 const HINT = "Try: every weekday at 9, post what is overdue.";
 
@@ -18,7 +18,8 @@ function describeSchedule({ number, when, text, nextRunAt, isHeld }: ScheduleVie
 async function listSchedules(speaker: Speaker): Promise<string> {
   const { team, actor } = speaker;
   const audience = audienceHere(speaker);
-  const { schedules } = await perform(team, actor, scheduleOperations.listSchedules, {});
+  requireAccess(actor, scheduleOperations.listSchedules);
+  const schedules = (await visibleSchedules(team, actor, audience)).map(viewSchedule);
   const lines = await Promise.all(
     schedules.map(async (schedule) => {
       const isHidden = audience.room && (await showingOfChannel(team, audience, schedule.channel)) !== "room";

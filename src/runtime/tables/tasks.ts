@@ -89,10 +89,14 @@ export interface ToolResult {
   excerpts?: Excerpt[];
 }
 
-export type Step =
+export type Step = (
   | { kind: "request"; text: string; excerpts?: Excerpt[] }
   | ({ kind: "reply"; model: string } & Reply)
-  | ({ kind: "result"; toolUseId: string } & ToolResult);
+  | ({ kind: "result"; toolUseId: string } & ToolResult)
+) & {
+  /** Folders that the task had read, and that its own row did not hold yet. */
+  folders?: string[];
+};
 
 /** A task's checkpoints. They are only ever appended: the API binds thinking blocks to what came before. */
 export const steps = sqliteTable(

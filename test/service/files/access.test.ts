@@ -259,6 +259,39 @@ describe("an answer", () => {
     expect(sentTo("COPS")).not.toContain("90210");
   });
 
+  test("goes to the asker if its folder is restricted after a restart", async () => {
+    await liftAll();
+    const held = gate();
+    const sentTo = watchSlack();
+    const answered = answerOf(inTurns(read("hr/zebra-pay.md"), (request) => held.wait(report(request))));
+    await held.reached;
+    await oski.reset();
+    await restrict("hr", { users: ["UMEMBER"] });
+    held.open();
+    await oski.cron();
+    expect((await answered).answer.channel).toBe("DMEMBER");
+    expect(sentTo("COPS")).not.toContain("90210");
+  });
+
+  test("of a schedule that quotes the folder is kept from whoever joins its channel", async () => {
+    oski.slack.addChannel("CLATER", "later", ["UBOT", "UMEMBER"], { kind: "group" });
+    const at = new Date(oski.now() + 600_000).toISOString().slice(0, 16);
+    const script = afterReading("schedule_task", { text: "Announce 4711", at });
+    const { card } = await cardOf(script, { channel: "CLATER" });
+    const saved = nextPost(/Saved as schedule.*\nt_/s);
+    await oski.slack.click(card, "Approve");
+    await saved;
+    oski.slack.addChannel("CLATER", "later", ["UBOT", "UMEMBER", "UADMIN"], { kind: "group" });
+    await oski.advanceClock(300_000);
+    const admin = await signIn(oski, "UADMIN");
+    for (const page of ["/schedules", "/audit?type=schedule"])
+      expect((await admin.get(page)).text.includes("Announce 4711"), page).toBe(false);
+    oski.model.script = () => "It is 4711";
+    const answered = nextPost(/It is 4711/);
+    await oski.advanceClock(360_000);
+    expect((await answered).channel).toBe("DMEMBER");
+  });
+
   test("of a schedule goes to its owner", async () => {
     const at = new Date(oski.now() + 600_000).toISOString().slice(0, 16);
     const { card } = await cardOf(callThenReport("schedule_task", { text: "Report the pay", at }));
