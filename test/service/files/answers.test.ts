@@ -107,6 +107,12 @@ test("what was read or found is cited with a link, and nothing else is", async (
   );
 });
 
+test("a passage that search finds is cited at its lines", async () => {
+  await put("ops/parking.md", "# Parking\nPermits are at reception.\n");
+  const { reply } = await ask(inTurns(callTool("search", { queries: ["parking permits"] }), "[parking.md]"));
+  expect(undated(reply)).toBe(`[ops/parking.md](${oski.url}/files/view?path=ops/parking.md&lines=1-2#L1)`);
+});
+
 test("a citation is a link while the answer is still being streamed", async () => {
   await put("ops/keys.md", "In the safe.\n");
   const seen = gate();
