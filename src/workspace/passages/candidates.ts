@@ -15,7 +15,7 @@ export interface Candidate {
   headings: string[];
   title: string[];
   path: string[];
-  kind: "prose" | "rows" | "front matter" | "name";
+  kind: "prose" | "rows" | "label" | "name";
 }
 
 /** Masks before cutting, since the parts of a secret would not be known as one. */
@@ -56,7 +56,7 @@ export function candidatesIn(
       },
       body: termsOf(text),
       headings: termsOfTitle(`${heading} ${sheetName}`),
-      kind: isSheet(path) ? "rows" : piece.isFrontMatter ? "front matter" : "prose",
+      kind: isSheet(path) ? "rows" : piece.isLabel ? "label" : "prose",
     };
   });
 }

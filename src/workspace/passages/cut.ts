@@ -13,7 +13,8 @@ export interface Piece {
   trail: string[];
   /** For rows that begin below their table's first row. */
   header: string;
-  isFrontMatter: boolean;
+  /** Front matter, or headings with nothing under them in this block. */
+  isLabel: boolean;
 }
 
 /** Cuts a long line after a sentence, or else a word. */
@@ -53,10 +54,11 @@ export function cutBlock(
     const isFrontMatter = at < bodyAt;
     const kind = isFrontMatter ? "text" : reader.read(line, lines[at + 1]);
     if (line.trim() === "") continue;
+    const isLabel = isFrontMatter || kind === "heading";
     const { trail, header } = reader.outline;
     const length = open?.text.length ?? 0;
     const beginsParagraph = !lines[at - 1] && length > CHARACTERS.least;
-    if (kind === "heading" && length > CHARACTERS.underHeading) open = undefined;
+    if (kind === "heading" && !open?.isLabel) open = undefined;
     if (beginsParagraph && length + paragraphLength(lines, at) > CHARACTERS.usual) open = undefined;
     for (const text of slicesOf(line)) {
       const isFull =
@@ -68,13 +70,14 @@ export function cutBlock(
           text,
           trail,
           header: kind === "row" ? header : "",
-          isFrontMatter,
+          isLabel,
         };
         pieces.push(open);
         continue;
       }
       open.text += `\n${[...lines.slice(open.lastLine + 1, at), text].join("\n")}`;
       open.lastLine = at;
+      open.isLabel &&= isLabel;
       if (kind === "heading") open.trail = trail;
     }
   }

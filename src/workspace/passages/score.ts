@@ -5,7 +5,7 @@ import type { Query, Word } from "./query.ts";
 const BM25 = { saturation: 1.5, lengthEffect: 0.3, usualTerms: 80 };
 /** A term in one of these counts as this many in the passage's own text. */
 const FIELD_WEIGHT = { headings: 1, title: 1.5, path: 1.5 };
-const WEIGHT = { together: 0.5, identifier: 0.5, synonym: 0.7, titleMet: 0.3, frontMatter: 0.6 };
+const WEIGHT = { together: 0.5, identifier: 0.5, synonym: 0.7, titleMet: 0.3, label: 0.6 };
 /** Added to a title's length, so that a title of one word is not met in full. */
 const TITLE_SLACK = 4;
 
@@ -77,7 +77,7 @@ export function match(query: Query, candidate: Candidate, rarityOf: RarityOf): M
   const { title } = candidate;
   const titleMet = title.filter((term) => query.lookUps.includes(term)).length / (title.length + TITLE_SLACK);
   score *= 1 + WEIGHT.titleMet * titleMet;
-  return { score: candidate.kind === "front matter" ? score * WEIGHT.frontMatter : score, found };
+  return { score: candidate.kind === "label" ? score * WEIGHT.label : score, found };
 }
 
 const GOOD_MATCH = { share: 0.3, words: 4 };

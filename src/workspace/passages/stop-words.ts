@@ -15,9 +15,9 @@ export const SMALL_TALK =
 evening everyone everybody team joke later weekend folks going good goodbye got gotta great guys haha hello hey hi hiya hmm howdy just kinda know lol
 morning much nice nope oh ok okay oski perfect please pls really sorry sounds sure tell thank thanks thats thx ty u
 us wanna whats wondering wow yeah yep yes
-bitte danke das dem den der ein eine es fur gibt guten hallo ich ist kann morgen sind und welche wann wer wie wir wo
-bonjour ce combien de des du est et je la le les merci ou pour quand que quel quelle qui salut sont un une
-buenos como cual cuando cuanto del dias donde el en gracias hola las los para por puedo una
+bitte danke darf die habe haben hat hoch im man mein meine mir muss viel viele von was zu das dem den der ein eine es fur gibt guten hallo ich ist kann morgen sind und welche wann wer wie wir wo
+ai au avons bonjour ce comment dans il mes mon nous peut puis quelles quels combien de des du est et je la le les merci ou pour quand que quel quelle qui salut sont un une
+buenos como cuantas cuantos hay mi tengo cual cuando cuanto del donde el en gracias hola las los para por puedo una
 什么 怎么 如何 多少 可以 是 的 了 吗 呢 我 我们 请问 你好 谢谢 何 教え こんにちは ありがとう`);
 
 /** A query with no other words than these names no subject. */

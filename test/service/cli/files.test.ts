@@ -109,5 +109,9 @@ test("sync warns of text that cannot be read, names clutter, and at the top does
   expect(stdout).toContain("2 files uploaded, 3 left out, 1 with a warning.");
   expect(stdout).not.toContain("--delete");
   expect((await run("search", "-F", "$60 (net)")).stdout).toBe("price.md:1:Meals: $60\u00a0(net)\n");
+  expect((await run("find", "any", "unicorns?", "--or", "a meal", "--glob", "price.*")).stdout).toBe(
+    "[price.md:1-1]\nMeals: $60\u00a0(net)\n",
+  );
+  expect((await run("find", "meal", "--glob", "*.pdf")).stderr).toBe("No matches.\n");
   expect((await run("search", "lait")).stderr).toMatch(/^No matches\. .*menu\.txt/);
 });

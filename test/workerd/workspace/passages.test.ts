@@ -49,6 +49,21 @@ test("a sentence finds its passage, with its headings and the lines that reading
     }
   }));
 
+test("a short section keeps its own heading, and everyday words find formal ones", () => {
+  const files = {
+    "urlaub.md": "# Urlaub\n30 Urlaubstage\n## Überstunden\nKeine.",
+    "rules.md": "# Rules\n## Late\nCall your supervisor.\n## Broken screens\nAsk the help desk.",
+  };
+  return inWorkspace(files, async (workspace) => {
+    expect(await ask(workspace, "wie viele Urlaubstage habe ich?")).toMatchObject({
+      passages: [{ heading: "Urlaub", startLine: 1, endLine: 2 }],
+      isGoodMatch: true,
+    });
+    expect(await best(workspace, "my boss")).toMatchObject({ heading: "Rules > Late" });
+    expect(await best(workspace, "helpdesk")).toMatchObject({ heading: "Rules > Broken screens" });
+  });
+});
+
 const FOUND_BY = {
   "A room may cost $1,200 per\ntrip (EMEA only).": [
     "$1,200",
