@@ -48,3 +48,8 @@ test.each([
 test("a page that nests without end is refused", async () => {
   await expect(render(["<div>".repeat(100_000)])).rejects.toThrow("nests");
 });
+
+test("a small page whose merged cells repeat without end is refused as too large", async () => {
+  const cells = `<td rowspan=9999>${"word ".repeat(400)}`.repeat(100);
+  await expect(render([`<table><tr>${cells}`, "<tr>".repeat(5000)])).rejects.toThrow("MB of text");
+});

@@ -1,3 +1,5 @@
+import { requireTextSize } from "../limits.ts";
+
 const MAX_SPAN = 100;
 /** A cell that holds more than this lays out the page. Its lines stay lines, and it is not repeated. */
 const CELL_CHARACTERS = 1000;
@@ -136,6 +138,8 @@ export class HtmlText {
 
   #put(text: string): void {
     this.#text += "\t".repeat(this.#tabs) + text;
+    // Merged cells can make gigabytes of one slice of the page.
+    requireTextSize(this.#text.length);
     this.#tabs = 0;
     this.#isLineEmpty = false;
     if (this.#cell !== null && this.#cell.length <= CELL_CHARACTERS)
