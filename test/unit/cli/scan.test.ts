@@ -69,9 +69,9 @@ test("two files for one path are a failure, not an overwrite", () => {
 
 test("a credential is found in UTF-8 and in UTF-16", () => {
   const text = `token = ghp_${"a".repeat(36)}`;
-  expect(holdsCredential(Buffer.from(text))).toBe(true);
-  expect(holdsCredential(Buffer.from(text, "utf16le"))).toBe(true);
-  expect(holdsCredential(Buffer.from("Ask for a token."))).toBe(false);
+  expect(holdsCredential("notes.txt", Buffer.from(text))).toBe(true);
+  expect(holdsCredential("notes.txt", Buffer.from(text, "utf16le"))).toBe(true);
+  expect(holdsCredential("notes.txt", Buffer.from("Ask for a token."))).toBe(false);
 });
 
 test("including a folder brings no secret that is not itself named", () => {
