@@ -1,5 +1,5 @@
 import { type Actor, OSKI } from "../core/actor.ts";
-import { messageOf, OutcomeUnknown, Refusal } from "../core/refusal.ts";
+import { messageOf, OutcomeUnknown, Outdated, Refusal } from "../core/refusal.ts";
 import { plural } from "../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
 import { withTimeout } from "../core/timeout.ts";
@@ -121,7 +121,10 @@ function retryOrFinish(
     (isOutage && canResume && slackFailure === undefined);
   const code = refusalCodeOf(error);
   const why = code ? `Slack refused it: ${code}.` : messageOf(error);
-  finish(team, action, mayHaveHappened ? "lose" : "fail", why);
+  // A colleague who saves a file while its card waits is no setback for the category.
+  if (error instanceof Outdated && !guard.hasActed)
+    moveAction(team, action, "fail", OSKI, { result: toText(team, why) });
+  else finish(team, action, mayHaveHappened ? "lose" : "fail", why);
 }
 
 /**

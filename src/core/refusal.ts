@@ -30,6 +30,13 @@ export class Refusal extends Error {
   }
 }
 
+/** Someone else has changed what a request was about, which is no fault of whoever made it. */
+export class Outdated extends Refusal {
+  constructor(message: string) {
+    super("conflict", message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -108,7 +108,7 @@ export function writeFile(store: Store, write: Write): Promise<{ version: string
       });
     } else {
       await found?.body.cancel();
-      throw new Refusal("conflict", `${changedFile(path).message} Read it again before you write it.`);
+      throw changedFile(path, "Read it again before you write it.");
     }
     recordEdit(store, changeId, { ...edit, state: "written" });
     return { version: edit.after };
@@ -136,7 +136,10 @@ export function undoWrite(store: Store, changeId: string, path: string): Promise
       if (kept) await store.save(path, await kept.bytes(), change);
       else await store.remove(path, change);
     } else {
-      throw changedFile(path);
+      throw changedFile(
+        path,
+        "Ask Oski to change that part back, or have an admin restore a version from the file's History in the console.",
+      );
     }
     recordEdit(store, changeId, { ...edit, state: "undone" });
   });

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { md5, md5Of } from "../core/hash.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Outdated, Refusal } from "../core/refusal.ts";
 import { bucketKey, type TeamContext } from "../runtime/context.ts";
 import { inHeavyTurn } from "../runtime/heavy-work.ts";
 import { blocksOf } from "./blocks.ts";
@@ -224,6 +224,6 @@ export class Store {
   }
 }
 
-export function changedFile(path: string): Refusal {
-  return new Refusal("conflict", `"${path}" has changed in the meantime, so it was left as it is.`);
+export function changedFile(path: string, advice = ""): Outdated {
+  return new Outdated(`"${path}" has changed in the meantime, so it was left as it is. ${advice}`.trim());
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { callTool, callTools, inTurns, shareOski, until } from "../../support/index.ts";
 import { clientOf } from "../cli/run.ts";
-import { requestIn } from "../conversation.ts";
+import { requestIn, trustOf } from "../conversation.ts";
 
 const oski = shareOski();
 const scripts = new Map();
@@ -65,6 +65,29 @@ test("a change between the card and its approval stops the write, and the model 
   await task.approve();
   expect(await task.reply()).toContain("Read it again");
   expect(await textOf("late.md")).toBe("a\ntheirs\n");
+});
+
+test("a colleague's change that stops an edit is no setback for the category", async () => {
+  await put("busy.md", "a\nb\n");
+  const task = await start(callTool("edit_file", { file_path: "busy.md", edits: [{ old: "a", new: "A" }] }));
+  await task.next();
+  const { n, probation } = await trustOf(oski, "write_file");
+  await put("busy.md", "a\nB\n");
+  await task.approve();
+  expect(await task.reply()).toContain("has changed in the meantime");
+  expect(await trustOf(oski, "write_file")).toMatchObject({ n, probation });
+});
+
+test("an undo that a later change stops says where the earlier version is", async () => {
+  await put("undo.md", "a\n");
+  const task = await start(callTool("edit_file", { file_path: "undo.md", append: "mine" }));
+  const { actionId } = await task.next();
+  await task.approve();
+  await task.reply();
+  await put("undo.md", "a\nmine\ntheirs\n");
+  const { body } = await oski.api("POST", `/actions/${actionId}/undo`, {});
+  expect(body.error.message).toMatch(/has changed.*History/);
+  expect(await textOf("undo.md")).toBe("a\nmine\ntheirs\n");
 });
 
 test("a file that was deleted after it was read comes back only once the model has seen that", async () => {
