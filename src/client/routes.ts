@@ -31,7 +31,9 @@ export function workspacePath(path: string): string {
 }
 
 export function encodePath(path: string): string {
-  return workspacePath(path).split("/").map(encodeSegment).join("/");
+  const inside = workspacePath(path);
+  if (inside === "") throw new OskiError("invalid_input", "Name a file or a folder below the top folder.");
+  return inside.split("/").map(encodeSegment).join("/");
 }
 
 /** Spreads one input over the path, the query and the body, by the rule that the Worker reads it back with. */

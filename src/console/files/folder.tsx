@@ -43,9 +43,10 @@ const Contents: FC<PageData<"folderPage">> = ({ viewer, folder, folders, files, 
           />
         )),
       ]}
-      empty="No files here"
+      empty="No files to show"
     >
-      An admin can upload one here, or a whole folder with <code>oski files sync</code>.
+      {folder && "This folder is empty, or closed to you. "}An admin can upload a file, or a whole folder with{" "}
+      <code>oski files sync</code>.
     </List>
     <More href={next !== null && linkTo("/files", { folder, after: next })} label="More files" />
   </Card>

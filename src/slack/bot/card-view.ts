@@ -161,10 +161,12 @@ export function renderCard(action: Action, facts: CardFacts): Content {
   const agent = action.agentId === action.caller ? "" : ` as ${escapeText(oneLine(action.agentId, 80))}`;
   const score = action.score === null ? "" : ` (${Math.round(action.score * 100)}% sure)`;
   const expires = `<!date^${Math.floor(action.expiresAt / SECOND_MS)}^{date_short_pretty} at {time}|in seven days>`;
+  // No trust or grant frees such an action, so its category's prospects would mislead.
+  const isHeldForAudience = action.rule === "restricted" || action.rule === "shared";
   const details = [
     `Asked by ${nameOf(action.requesterId)}${agent} · ${escapeText(action.category)} · *${action.level}*${wasEdited(action) ? ` · edited (version ${action.version})` : ""}`,
     facts.showsContext && `Supervisor${score}: ${escapeText(oneLine(action.why, 400))}`,
-    `${VERDICT_REASONS[action.rule]}. ${facts.distance}`,
+    `${VERDICT_REASONS[action.rule]}.${isHeldForAudience ? "" : ` ${facts.distance}`}`,
     `<${facts.pageUrl}|${action.id}>${action.state === "pending" ? ` · expires ${expires}` : ""}`,
   ];
   const buttons = buttonsFor(action, input.isCut);
