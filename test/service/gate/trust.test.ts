@@ -105,7 +105,7 @@ test("a write cannot replace a credential with its mask", async () => {
   });
   oski.model.script = write("token: [secret]\nmore\n");
   expect(await answerTo(oski.slack, await oski.slack.mention("append"))).toContain(
-    "A person must edit this file",
+    "A person must edit the credential",
   );
   expect(await contentOf(oski)).toContain(secret);
   expect((await act(oski, write("fresh", "other.md"))).wasHeld).toBe(false);
