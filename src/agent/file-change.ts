@@ -1,6 +1,7 @@
 import { diffOf } from "../core/diff.ts";
+import { sha256 } from "../core/hash.ts";
 import { Refusal } from "../core/refusal.ts";
-import { MASK, maskAcross, maskSecrets } from "../core/secrets.ts";
+import { MASK, maskAcross } from "../core/secrets.ts";
 import type { Preview } from "../gate/tables.ts";
 import { requireEditableSize } from "../workspace/edits.ts";
 import { missingFile } from "../workspace/read.ts";
@@ -13,11 +14,15 @@ const masksIn = (text: string): number => text.split(MASK).length;
 
 function textAfter(file: CurrentFile, edit: TextEdit, secrets: readonly string[]): string {
   if (file.version === null && edit.edits?.length) throw missingFile(file.path);
-  const edited = applyEditAroundSecrets(file.text, edit, (text) => maskSecrets(text, secrets));
+  const edited = applyEditAroundSecrets(file.text, edit, secrets);
   if (edited === file.text)
     throw new Refusal("invalid_input", "This changes nothing. Give edits whose new differs, or append.");
   requireEditableSize(Buffer.byteLength(edited));
   return edited;
+}
+
+function partOf({ edits = [], append }: TextEdit): string {
+  return sha256(JSON.stringify([edits.map(({ old }) => old), append]));
 }
 
 /** Shows a whole new text or an edit as a diff, and binds it to this version of the file. */
@@ -38,6 +43,7 @@ export function previewChange(
   return {
     summary: `${version === null ? "Create" : "Change"} ${path}`,
     target: path,
+    part: typeof change === "string" ? undefined : partOf(change),
     diff: diffOf(text, next, (lines) => maskAcross(lines, secrets)),
     binding: version,
   };

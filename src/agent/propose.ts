@@ -141,7 +141,7 @@ export async function propose(
     spender: { kind: "supervisor" },
     beforeStoring() {
       signal.throwIfAborted();
-      replaceEarlierDrafts(team, task, isAlike);
+      replaceEarlierDrafts(team, task, (other) => isAlike(other) && other.preview.part === preview.part);
     },
   });
 }

@@ -44,11 +44,15 @@ export function maskSecrets(text: string, known: readonly string[] = []): string
   return maskKnownSecrets(text, known).replace(SECRET_SHAPES, MASK);
 }
 
+/** U+FFFF is no character, so it can hold the place of each of a secret's. Line ends stay. */
+export function blankSecrets(text: string, known: readonly string[]): string {
+  const blank = (secret: string): string => secret.replace(/[^\n]/g, "\uffff");
+  return maskKnownSecrets(text, known, blank).replace(SECRET_SHAPES, blank);
+}
+
 /** Masks the parts of one text, such as its lines, so that a secret which spans several is gone from each. */
 export function maskAcross(parts: string[], known: readonly string[]): string[] {
-  // U+FFFF is no character, so it can hold a secret's place until the text is cut again.
-  const blank = (secret: string): string => secret.replace(/[^\n]/g, "\uffff");
-  const blanked = maskKnownSecrets(parts.join(""), known, blank).replace(SECRET_SHAPES, blank);
+  const blanked = blankSecrets(parts.join(""), known);
   let end = 0;
   return parts.map(({ length }) => {
     end += length;

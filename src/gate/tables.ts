@@ -12,6 +12,8 @@ export interface Preview {
   summary: string;
   /** What it acts on, in a form that is equal for equal targets. */
   target?: string;
+  /** Which part of the target it changes. A later draft replaces only one for the same part. */
+  part?: string;
   /** Facts that a person should know before deciding. */
   notes?: string[];
   /** A unified diff of what would change. */

@@ -5,6 +5,7 @@ import { type HeavyGate, withFile } from "./formats/open.ts";
 import { isWebPage, rendered } from "./formats/rendering.ts";
 import { RESULT_BYTES, requireCount } from "./limits.ts";
 import { Outline } from "./outline.ts";
+import { maskPrivateKeys } from "./passages/mask.ts";
 
 export interface LineRange {
   startLine?: number;
@@ -61,7 +62,8 @@ async function takeLines(
     if (lineCount < startLine) continue;
     const goesOn = block.overlap !== "";
     wrapped ||= block.unfinished || goesOn;
-    for (const line of block.text.split("\n").slice(Math.max(0, startLine - block.row))) {
+    const lines = startLine > 1 ? maskPrivateKeys(block.text) : block.text;
+    for (const line of lines.split("\n").slice(Math.max(0, startLine - block.row))) {
       bytes += Buffer.byteLength(line) + 1;
       if (taken === maxLines || bytes > RESULT_BYTES) {
         const place = block.place ? ` (${block.place})` : "";

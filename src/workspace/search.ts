@@ -5,6 +5,7 @@ import { SOURCE } from "./formats/rendering.ts";
 import { RESULT_BYTES } from "./limits.ts";
 import type { Matcher } from "./matcher.ts";
 import { COST, type Pacer } from "./pacer.ts";
+import { maskPrivateKeys } from "./passages/mask.ts";
 import type { Pattern } from "./pattern.ts";
 import type { SearchResult } from "./schemas.ts";
 
@@ -103,7 +104,7 @@ async function scan(search: Search, results: SearchHit[], roomBytes: number): Pr
     const previous = results.at(-1);
     if (cutBefore && previous?.path === path && previous.line === block.line) continue;
     const matcher = pattern.matcher(cutBefore, cutAfter);
-    for (const [offset, text] of block.text.split("\n").entries()) {
+    for (const [offset, text] of maskPrivateKeys(block.text).split("\n").entries()) {
       if (pacer.due) await pacer.pause();
       if (!matcher.test(text)) continue;
       const hit: SearchHit = {

@@ -1,5 +1,5 @@
 import { Refusal } from "../core/refusal.ts";
-import { MASK } from "../core/secrets.ts";
+import { blankSecrets, MASK, maskSecrets } from "../core/secrets.ts";
 import { cleanText } from "./blocks.ts";
 import { AFTER_LINE_END, LINE_END } from "./rewrite.ts";
 
@@ -74,13 +74,18 @@ export function applyEdit(saved: string, { edits = [], append }: TextEdit): stri
  * The text after an edit by someone who read it masked. The edit must do the same to both forms, or it could
  * destroy a credential, or break its shape and so bring it to light.
  */
-export function applyEditAroundSecrets(text: string, edit: TextEdit, mask: (text: string) => string): string {
+export function applyEditAroundSecrets(text: string, edit: TextEdit, known: readonly string[]): string {
+  const mask = (some: string): string => maskSecrets(some, known);
   const masked = mask(text);
   // First, so that a miss says nothing of what the mask hides.
   const expected = applyEdit(masked, edit);
   if (masked === text) return expected;
-  const edited = applyEdit(text, edit);
-  if (mask(edited) === mask(expected)) return edited;
+  // Secrets are set aside meanwhile, so that a guess which also occurs inside one fares no differently.
+  const blanked = blankSecrets(text, known);
+  const hidden = Array.from(blanked.matchAll(/\uffff/g), ({ index }) => text.charAt(index));
+  let restored = 0;
+  const edited = applyEdit(blanked, edit).replace(/\uffff/g, () => hidden[restored++] ?? "");
+  if (restored === hidden.length && mask(edited) === mask(expected)) return edited;
   throw new Refusal(
     "conflict",
     `Nothing was changed: this would alter or uncover a credential that you saw as ${MASK}. A person must make this change.`,

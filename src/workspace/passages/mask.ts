@@ -7,3 +7,8 @@ export function maskKeepingLines(text: string, known: readonly string[]): string
   const rest = text.replace(END_OF_KEY, (key) => key.replace(/.+/g, MASK));
   return maskAcross([rest], known).join("");
 }
+
+/** For a block whose lines are shown apart: a line of a private key has no shape without the key's first. */
+export function maskPrivateKeys(text: string): string {
+  return text.includes("PRIVATE KEY-----") ? maskKeepingLines(text, []) : text;
+}

@@ -63,6 +63,23 @@ describe("edit_file", () => {
     expect(await textOf("log.md")).toBe("a\ntheirs\n");
   });
 
+  test("replaces a waiting edit in its thread only if that changes the same text", async () => {
+    await put("rota.md", "Mon: early\nTue: early\n");
+    async function propose(old, next, thread = undefined) {
+      oski.model.script = callThenReport("edit_file", { file_path: "rota.md", edits: [{ old, new: next }] });
+      const asked = await oski.slack.mention(`make it ${next}`, { thread });
+      const replies = () => oski.slack.repliesTo(thread ?? asked);
+      await until(() => replies().some((card) => visibleText(card).includes(`+${next}`)));
+      return asked;
+    }
+    const thread = await propose("Mon: early", "Mon: late");
+    await propose("Tue: early", "Tue: late", thread);
+    await propose("Tue: early", "Tue: off", thread);
+    const { actions } = (await oski.api("GET", "/actions")).body;
+    const states = actions.filter(({ target }) => target === "rota.md").map(({ state }) => state);
+    expect(states).toEqual(["pending", "cancelled", "pending"]);
+  });
+
   test("is no way round a rejected write", async () => {
     const write = callTool("write_file", { file_path: "new.md", content: "x" });
     const task = await ask(

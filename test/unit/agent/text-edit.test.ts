@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { previewChange } from "../../../src/agent/file-change.ts";
-import { maskSecrets } from "../../../src/core/secrets.ts";
 import { applyEdit, applyEditAroundSecrets } from "../../../src/workspace/text-edit.ts";
 
 const replace = (old, next) => ({ edits: [{ old, new: next }] });
@@ -37,11 +36,18 @@ test.each([
 
 test("an edit can neither change, uncover nor probe a credential", () => {
   const text = "url: postgres://app:hunter2pw@db\nport: 1\n";
-  const edit = (old, next) => () => applyEditAroundSecrets(text, replace(old, next), maskSecrets);
+  const edit = (old, next) => () => applyEditAroundSecrets(text, replace(old, next), []);
   expect(edit("port: 1", "port: 2")()).toBe(text.replace("port: 1", "port: 2"));
   expect(edit("app:[secret]", "x")).toThrow("only a person can change");
   expect(edit("://", " ")).toThrow("uncover");
   for (const guess of ["hunter", "hunted"]) expect(edit(guess, "x")).toThrow("not in the file. Find");
+  for (const guess of ["hunter", "hunted"]) {
+    const edits = [
+      { old: "port: 1", new: guess },
+      { old: guess, new: "port: 3" },
+    ];
+    expect(applyEditAroundSecrets(text, { edits }, [])).toBe(text.replace("port: 1", "port: 3"));
+  }
 });
 
 test("the diff of a change beside a private key shows no line of the key", () => {

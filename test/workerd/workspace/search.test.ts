@@ -74,3 +74,12 @@ test.each([
     expect((await workspace.search({ query })).results).toEqual([{ path: "a", line: 1, text }]);
   });
 });
+
+test("no line of a private key is shown by a search, or by a read that starts inside it", () => {
+  const key = "-----BEGIN PRIVATE KEY-----\nMIIEone\nMIIEtwo\n-----END PRIVATE KEY-----";
+  return inWorkspace({ "deploy.md": `Key:\n${key}\nMIIE is how keys begin\n` }, async (workspace) => {
+    expect(await hits(workspace, "MIIE")).toEqual(["deploy.md:6"]);
+    const { text } = await workspace.read("deploy.md", { startLine: 3 });
+    expect(text).toBe("[secret]\n[secret]\n[secret]\nMIIE is how keys begin");
+  });
+});
