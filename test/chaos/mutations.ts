@@ -67,7 +67,7 @@ export const MUTATIONS: Mutation[] = [
     what: "writes over what came after the model's read",
     trips: "lines",
     file: "tools/write-file.ts",
-    from: "files.requireRead({ path, version });",
+    from: "files.requireRead(file);",
     to: "",
   },
   {
@@ -88,8 +88,8 @@ export const MUTATIONS: Mutation[] = [
     what: "starts a task over after a kill",
     trips: "repeats",
     file: "src/agent/conversation.ts",
-    from: "readSteps(team, task))",
-    to: 'readSteps(team, task).slice(0, task.state === "running" ? 1 : undefined))',
+    from: "readSteps(team, task);",
+    to: 'readSteps(team, task).slice(0, task.state === "running" ? 1 : undefined);',
   },
   {
     what: "reserves what does not fit",
