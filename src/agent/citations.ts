@@ -46,7 +46,7 @@ function resolve(citation: string, seen: Excerpt[]): (Excerpt & { label: string 
 
 function addressOf({ path, lines, at }: Excerpt, viewUrl: string): string {
   const encoded = new URLSearchParams({ path }).toString().replaceAll("%2F", "/").replaceAll("*", "%2A");
-  return `${viewUrl}?${encoded}${at ? `&at=${at}` : ""}${lines ? `&lines=${lines.join("-")}#L${lines[0]}` : ""}`;
+  return `${viewUrl}${viewUrl.includes("?") ? "&" : "?"}${encoded}${at ? `&at=${at}` : ""}${lines ? `&lines=${lines.join("-")}#L${lines[0]}` : ""}`;
 }
 
 /** An underscore inside a word is no emphasis. */

@@ -76,9 +76,11 @@ export class Conversation {
   /** Turns the citations in the model's words into links. */
   linkCitations(markdown: string): string {
     const excerpts = this.#steps.flatMap((step) => (step.kind !== "reply" && step.excerpts) || []);
-    return excerpts.length > 0
-      ? linkCitations(markdown, excerpts, publicUrl(this.#team, "/files/view"))
-      : markdown;
+    if (excerpts.length === 0) return markdown;
+    const { id, settings } = this.#team;
+    // Another workspace can have a file at the same path.
+    const query = settings.OSKI_SLACK_ALLOWED_TEAMS.length > 0 ? `?team=${id}` : "";
+    return linkCitations(markdown, excerpts, publicUrl(this.#team, `/files/view${query}`));
   }
 
   get lastStep(): Step | undefined {

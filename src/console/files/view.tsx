@@ -1,4 +1,5 @@
 import type { FC } from "hono/jsx";
+import { Refusal } from "../../core/refusal.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import type { OutputOf } from "../../team/protocol.ts";
 import type { Span } from "../../workspace/view.ts";
@@ -54,6 +55,13 @@ const AdminActions: FC<{ path: string; md5?: string }> = ({ path, md5 }) => (
 export const filePage = definePage(VIEW_PATH, {
   async show(c, { removed, problem }) {
     const query = c.req.query();
+    if (query.team && query.team !== c.var.caller.teamId) {
+      const advice = "Say “login” to Oski in that workspace, sign in, and open the link again.";
+      throw new Refusal(
+        "forbidden",
+        `This link is from another workspace than you are signed in to. ${advice}`,
+      );
+    }
     const cited = parseSpan(query.lines);
     const span = cited ?? parseSpan(query.line) ?? { start: 1, end: 1 };
     const { viewer, path, found } = await askForPage(c, "filePage", { path: query.path ?? "", ...span });

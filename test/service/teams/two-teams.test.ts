@@ -202,6 +202,21 @@ describe.each([
   );
 
   test(
+    "by following its citation",
+    unnoticed(async (mine, theirs) => {
+      const path = `${mine.word}.md`;
+      oski.model.script = inTurns(callTool("read_file", { file_path: path }), `See [${path}].`);
+      const { body } = await mine.api("POST", "/tasks", { text: "Where is the plan?" });
+      const reply = await until(async () => (await mine.api("GET", `/tasks/${body.id}`)).body.reply);
+      const [link] = reply.match(/\/files\/view[^#)]+/);
+      const admin = await signIn(mine, "UADMIN");
+      expect((await admin.get(link)).text).toContain(`The ${mine.word} plan`);
+      const { status, text } = await admin.get(link.replace(`team=${mine.id}`, `team=${theirs.id}`));
+      expect([status, text.includes("from another workspace")]).toEqual([403, true]);
+    }),
+  );
+
+  test(
     "through a tool or a prompt",
     unnoticed(async (mine, theirs) => {
       expect(await resultOf(mine, "search_code", { query: "plan" })).toContain(`The ${mine.word} plan`);
