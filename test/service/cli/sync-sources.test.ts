@@ -98,7 +98,7 @@ test("a clone that is behind undoes nothing, and a revert goes through", async (
 
 test.each([
   ["name", "id_rsa", "old"],
-  ["text", "new.md", `old AKIA${"IOSFODNN7EXAMPLE"}`],
+  ["text", "new.md", `old ghp_${"a".repeat(36)}`],
   ["size", "new.md", Buffer.alloc(26 * 2 ** 20)],
 ])("a renamed file stays while its %s keeps the new one out", async (to, name, content) => {
   const root = folderWith({ "old.md": "old", "a.md": "a", "b.md": "b", ".env": "A=1" });
