@@ -1,7 +1,7 @@
 // Writes by tools: bound to a version, undoable, and safe to repeat.
 import { md5, md5Of } from "../core/hash.ts";
 import { LIMITS } from "../core/limits.ts";
-import { Refusal } from "../core/refusal.ts";
+import { OutcomeUnknown, Refusal } from "../core/refusal.ts";
 import { cleanText } from "./blocks.ts";
 import { withFile } from "./formats/open.ts";
 import { openVersionByMd5 } from "./history/versions.ts";
@@ -108,6 +108,9 @@ export function writeFile(store: Store, write: Write): Promise<{ version: string
       });
     } else {
       await found?.body.cancel();
+      // The earlier try may have landed, and someone may have built on it since.
+      if (earlier)
+        throw new OutcomeUnknown(`A write to "${path}" was cut off, and the file has changed since.`);
       throw changedFile(path, "Read it again before you write it.");
     }
     recordEdit(store, changeId, { ...edit, state: "written" });

@@ -72,6 +72,15 @@ test.each([{ "a.md": "old" }, {}])("a write and an undo cut off after R2 finish 
   }),
 );
 
+test("a write that was cut off, and then built on, is not reported as left undone", () =>
+  inWorkspace({ "a.md": "old\n" }, async (workspace, { bucket, key, reopen }) => {
+    const write = await change(workspace, "a.md", "old\nmine\n");
+    await expect(reopen({ bucket: dying(bucket) }).write(write)).rejects.toThrow("died");
+    await bucket.put(key("a.md"), "old\nmine\ntheirs\n");
+    await expect(reopen().write(write)).rejects.toMatchObject({ name: "OutcomeUnknown" });
+    expect((await reopen().current("a.md")).text).toBe("old\nmine\ntheirs\n");
+  }));
+
 test("only plain text can be rewritten", () =>
   inWorkspace({ "a.bin": new Uint8Array(4) }, async (workspace) => {
     await expect(workspace.current("a.bin")).rejects.toMatchObject(
