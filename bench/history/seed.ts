@@ -7,7 +7,7 @@ import { openDatabaseWith } from "../support/stored-state.ts";
 /** Inside the 30 days for which tasks are kept, so the state is one that a team could really be in. */
 const SPAN_MS = 28 * DAY_MS;
 /** More than the benchmark forgets. Only five can be taught in a day. */
-const VERDICT_REASONS = 70;
+const RULES = 70;
 
 const TASK_ID = "printf('t_%010d', i)";
 const ACTION_ID = "printf('a_%010d', i)";
@@ -110,7 +110,7 @@ function extendAudit(d1: DatabaseSync, count: number): ChainHead {
 export function seedHistory(stateDir: string, count: number): void {
   const [team, d1] = [openDatabaseWith(stateDir, "tasks"), openDatabaseWith(stateDir, "audit_log")];
   for (const db of [team, d1]) db.exec("PRAGMA synchronous = OFF; PRAGMA cache_size = -200000; BEGIN");
-  copyRows(team, "rules", "number = 1", VERDICT_REASONS, {
+  copyRows(team, "rules", "number = 1", RULES, {
     number: "NULL",
     rule: "original.rule || ' ' || i",
   });

@@ -106,7 +106,8 @@ export async function startTeam(bench: Bench, count: number): Promise<Team> {
     "the answer",
     async () => (await api<{ state: string }>(`GET /tasks/${team.taskId}`)).state === "done",
   );
-  await slack.command("learn: Be brief.", { user: "UADMIN" });
+  await slack.mention("learn: Be brief.", { user: "UADMIN" });
+  await pollUntil("the rule", async () => (await api<{ rules: unknown[] }>("GET /rules")).rules.length > 0);
   await upload(rig, makeCorpus(10));
   await addTool(rig, "answer", "return 1;");
   await addTool(rig, "answer", "return 2;");
