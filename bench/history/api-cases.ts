@@ -97,6 +97,7 @@ const WHOLE_HISTORY = [
   "GET /audit",
   "GET /audit/verify",
   "GET /export",
+  "POST /import",
   "POST /sync-records/earlier",
   "DELETE /team",
 ];
