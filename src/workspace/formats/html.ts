@@ -4,6 +4,7 @@ import { requireTextSize } from "../limits.ts";
 import { COST, type Pacer } from "../pacer.ts";
 import type { Passage } from "./content.ts";
 import { HtmlText } from "./html-text.ts";
+import { roman } from "./roman.ts";
 
 type Attributes = Record<string, string>;
 /** What to do at an element's end. */
@@ -22,29 +23,11 @@ const AROUND: Record<string, [string, string]> = {
   q: ["“", "”"],
   button: [" ", " "],
 };
-const ROMAN = Object.entries({
-  m: 1000,
-  cm: 900,
-  d: 500,
-  cd: 400,
-  c: 100,
-  xc: 90,
-  l: 50,
-  xl: 40,
-  x: 10,
-  ix: 9,
-  v: 5,
-  iv: 4,
-  i: 1,
-});
 
 function numeral(number: number, type = "1"): string {
   let text = "";
   if (/^a$/i.test(type) && number >= 1 && number <= 26) text = (number + 9).toString(36);
-  if (/^i$/i.test(type) && number < 4000) {
-    let rest = number;
-    for (const [letters, value] of ROMAN) for (; rest >= value; rest -= value) text += letters;
-  }
+  if (/^i$/i.test(type) && number < 4000) text = roman(number);
   return (type === type.toUpperCase() ? text.toUpperCase() : text) || String(number);
 }
 

@@ -1,22 +1,9 @@
+import { roman } from "../roman.ts";
+
 export const MAX_LEVEL = 9;
 const MAX_SPELLED = 3999;
 const LATIN = "abcdefghijklmnopqrstuvwxyz";
 const RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя";
-const ROMAN = Object.entries({
-  m: 1000,
-  cm: 900,
-  d: 500,
-  cd: 400,
-  c: 100,
-  xc: 90,
-  l: 50,
-  xl: 40,
-  x: 10,
-  ix: 9,
-  v: 5,
-  iv: 4,
-  i: 1,
-});
 const ORDINAL_ENDS: Record<string, string> = { one: "st", two: "nd", few: "rd" };
 const CARDINALS = "One Two Three Four Five Six Seven Eight Nine Ten Eleven Twelve".split(" ");
 const ORDINALS = "First Second Third Fourth Fifth Sixth Seventh Eighth Ninth Tenth Eleventh Twelfth".split(
@@ -30,11 +17,6 @@ const letters = (alphabet: string) => (number: number) =>
 /** After z come aa, ab and ac. */
 function columnLetters(number: number): string {
   return number < 1 ? "" : columnLetters(Math.floor((number - 1) / 26)) + LATIN.charAt((number - 1) % 26);
-}
-
-function roman(number: number): string {
-  const [digit, value] = ROMAN.find(([, worth]) => worth <= number) ?? [];
-  return value ? digit + roman(number - value) : "";
 }
 
 function chinese(number: number): string | undefined {
